@@ -1,0 +1,155 @@
+"""The machine's groups plus the standing decisions give the concepts. No database here.
+
+Decisions outrank vocabularies, which outrank the machine.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations, pairwise
+
+from rapidfuzz.fuzz import token_sort_ratio
+
+from curation.verdicts import APART, Statement, Verdict
+from kg.graph.members import Member, Summary, summarise
+from kg.graph.partition import Partition
+
+Members = Mapping[int, Member]
+
+
+def _links(statements: Iterable[Statement], verdicts: Collection[str]) -> list[tuple[int, int]]:
+    return [(s.left, s.right) for s in statements if s.verdict in verdicts and s.right is not None]
+
+
+def joined_by_decisions(terms: Iterable[int], statements: Iterable[Statement]) -> Partition:
+    partition = Partition(terms)
+    for a, b in _links(statements, [Verdict.SAME]):
+        partition.merge(a, b)
+    return partition
+
+
+def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
+    """Every member in its group, rejected ones too. `members` holds both ends of each 'same'."""
+    partition = joined_by_decisions(members, statements)
+    machine_groups: dict[int, list[Member]] = defaultdict(list)
+    for term in sorted(members):
+        member = members[term]
+        partition.add_codes(term, member.codes)
+        if member.machine_group is not None:
+            machine_groups[member.machine_group].append(member)
+
+    reach = joined_by_decisions(members, statements)
+    for group in machine_groups.values():
+        for member in group:
+            reach.merge(group[0].term, member.term)
+    apart: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for a, b in _links(statements, APART):
+        if a in members and b in members and reach.together(a, b):
+            apart[reach.root[a]].append((a, b))
+
+    links = [
+        link
+        for group in machine_groups.values()
+        for link in _machine_links(group, contested=reach.root[group[0].term] in apart)
+    ]
+    for by_machine, _, a, b in sorted(links):
+        roots = {partition.root[a], partition.root[b]}
+        if len(roots) == 1 or (by_machine and partition.codes_clash(a, b)):
+            continue
+        forbidden = apart.get(reach.root[a], ())
+        if not any({partition.root[x], partition.root[y]} == roots for x, y in forbidden):
+            partition.merge(a, b)
+    return partition
+
+
+def _machine_links(group: list[Member], contested: bool) -> list[tuple[bool, float, int, int]]:
+    """Links that rebuild a machine group, as (not by a vocabulary, distance, term, term)."""
+    if contested:
+        # When a group has to split, each term follows the side that it is spelled most like.
+        return [
+            (not any(code in b.codes for code in a.codes), -_likeness(a, b), a.term, b.term)
+            for a, b in combinations(group, 2)
+        ]
+    by_code: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for member in group:
+        for code in member.codes:
+            by_code[tuple(code)].append(member.term)
+    anchor = next((member for member in group if member.codes), group[0])
+    return [(False, 0, a, b) for terms in by_code.values() for a, b in pairwise(terms)] + [
+        (True, 0, anchor.term, member.term) for member in group if member is not anchor
+    ]
+
+
+def _likeness(a: Member, b: Member) -> float:
+    return token_sort_ratio(a.text.lower(), b.text.lower())
+
+
+def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[list[int], Summary]]:
+    """Each concept's terms and summary. `statements` are in log order, so the last one wins."""
+    rejected = {s.left for s in statements if s.verdict == Verdict.NOT_A_TERM}
+    named = {term for s in statements if s.verdict != Verdict.UNSURE for term in s.terms}
+    present = {
+        t for t, m in members.items() if m.machine_group is not None or t in named
+    } - rejected
+    partition = arrange(members, statements)
+    chosen: dict[int, dict[str, object]] = defaultdict(dict)
+    for s in statements:
+        if s.left in present and s.verdict == Verdict.PREFERRED:
+            chosen[partition.root[s.left]]["preferred"] = s.left
+        elif s.left in members and s.verdict == Verdict.TYPES:
+            chosen[partition.root[s.left]]["types"] = s.value
+    result = []
+    for group in partition.groups():
+        if terms := [term for term in group if term in present]:
+            summary = summarise([members[term] for term in terms])
+            result.append((terms, summary._replace(**chosen.get(partition.root[group[0]], {}))))  # type: ignore[arg-type]
+    return result
+
+
+def contradicted(
+    members: Members, standing: Sequence[Statement], proposed: Sequence[Statement]
+) -> list[Statement]:
+    """The standing decisions that must give way if the proposed ones are to hold."""
+    kept, found = list(standing), []
+
+    def give_way(statements: list[Statement]) -> None:
+        found.extend(statements)
+        kept[:] = [s for s in kept if s not in statements]
+
+    separations = [s for s in proposed if s.verdict in APART]
+    for new in separations:
+        while path := same_path(kept, *new.terms):
+            give_way([max(path, key=lambda s: s.id)])
+        if new.is_a:
+            give_way([s for s in kept if s.is_a == new.is_a[::-1]])
+    if merges := _links(proposed, [Verdict.SAME]):
+        partition = arrange(members, kept + separations)
+        for a, b in merges:
+            sides = {partition.root[a], partition.root[b]}
+            across = [
+                s
+                for s in kept
+                if s.verdict in APART and set(map(partition.root.get, s.terms)) == sides
+            ]
+            give_way(
+                across + [s for s in kept if s.verdict == Verdict.NOT_A_TERM and s.left in (a, b)]
+            )
+            partition.merge(a, b)
+    return found
+
+
+def same_path(statements: Sequence[Statement], start: int, goal: int) -> list[Statement]:
+    """The shortest chain of 'same' decisions between two terms; empty if there is none."""
+    steps: dict[int, list[tuple[int, Statement]]] = defaultdict(list)
+    for s in statements:
+        if s.verdict == Verdict.SAME and s.right is not None:
+            steps[s.left].append((s.right, s))
+            steps[s.right].append((s.left, s))
+    paths: dict[int, list[Statement]] = {start: []}
+    queue = deque([start])
+    while queue:
+        term = queue.popleft()
+        for other, statement in steps[term]:
+            if other not in paths:
+                paths[other] = [*paths[term], statement]
+                queue.append(other)
+    return paths.get(goal, [])

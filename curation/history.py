@@ -1,0 +1,83 @@
+"""The log as people read it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+
+from curation.models import Change, Decision, Judgement, Status
+from curation.verdicts import Verdict
+from kg import database
+from termloom.accounts.models import User
+
+SHOWN_DECISIONS = 3
+PHRASES = {
+    Verdict.SAME: "is the same as",
+    Verdict.DIFFERENT: "differs from",
+    Verdict.BROADER: "is broader than",
+    Verdict.NARROWER: "is narrower than",
+    Verdict.UNSURE: "unsure about",
+    Verdict.NOT_A_TERM: "is not a term",
+    Verdict.PREFERRED: "is the preferred term",
+    Verdict.TYPES: "has the types",
+}
+
+
+@dataclass
+class Line:
+    judgement: Judgement
+    decisions: list[tuple[Decision, str]]
+    more: int
+    status: Status | None
+    can_undo: bool
+
+
+def visible_to(user: User) -> QuerySet[Judgement]:
+    """Raters judge blind: an answer that has never had all its raters is its author's secret."""
+    revealed = Change.objects.filter(
+        decision__judgement=OuterRef("pk"), after__in=[Status.STANDING, Status.DISPUTED]
+    )
+    waiting = Decision.objects.filter(judgement=OuterRef("pk"), status=Status.WAITING)
+    public = Q(subject="") | (Exists(revealed) & ~Exists(waiting))
+    return Judgement.objects.filter(Q(author=user) | public).exclude(
+        action__in=[Judgement.Action.UNDO, Judgement.Action.RECOUNT]
+    )
+
+
+def about(user: User, terms: Collection[int]) -> QuerySet[Judgement]:
+    named = Decision.objects.filter(Q(left__in=terms) | Q(right__in=terms)).values("judgement")
+    return visible_to(user).filter(pk__in=named)
+
+
+def lines(judgements: QuerySet[Judgement], user: User, limit: int) -> list[Line]:
+    """The newest judgements first."""
+    stated = Decision.objects.filter(derived=False).select_related("left", "right").order_by("pk")
+    rows = judgements.select_related("author", "undone_by").prefetch_related(
+        Prefetch("decisions", stated)
+    )
+    return [_line(judgement, user) for judgement in rows.order_by("-pk")[:limit]]
+
+
+def _line(judgement: Judgement, user: User) -> Line:
+    decisions = list(judgement.decisions.all())
+    undone = hasattr(judgement, "undone_by")
+    statuses = {decision.status for decision in decisions} | ({Status.UNDONE} if undone else set())
+    return Line(
+        judgement,
+        [(d, PHRASES[Verdict(d.verdict)]) for d in decisions[:SHOWN_DECISIONS]],
+        more=max(len(decisions) - SHOWN_DECISIONS, 0),
+        status=next((status for status in Status if status in statuses), None),
+        can_undo=not undone and user.is_curator and (user.is_admin or judgement.author == user),
+    )
+
+
+def brief(judgement: int) -> tuple[str, str, str, Status]:
+    """The terms of an answer's first decision, the answer, and where it stands."""
+    [(left, right, answer, status)] = database.select(
+        """SELECT a.text, COALESCE(b.text, ''), j.answer, d.status FROM curation_judgement j
+        JOIN curation_decision d ON d.judgement_id = j.id AND NOT d.derived
+        JOIN kg_term a ON a.id = d.left_id LEFT JOIN kg_term b ON b.id = d.right_id
+        WHERE j.id = :judgement""",
+        judgement=judgement,
+    )
+    return left, right, answer, Status(status)

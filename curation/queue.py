@@ -1,0 +1,242 @@
+"""The one review queue: handing items out, and keeping them in step with the decisions."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from curation import grouping
+from curation.models import Judgement, ReviewItem, Status
+from curation.regrouping import Component
+from curation.verdicts import APART
+from kg import database
+from kg.graph import store
+from kg.graph.members import Member
+
+LEASE_SECONDS = 15 * 60
+# How many answers to a pattern weigh as much as the model's own opinion of an item.
+PRIOR_WEIGHT = 2.0
+MAX_RERANKED = 200
+LOOK_AHEAD = 30
+
+_ANSWERED = """EXISTS (SELECT 1 FROM curation_judgement j
+    JOIN curation_decision d ON d.judgement_id = j.id
+    WHERE j.subject = i.subject AND d.status IN ('standing', 'disputed'))"""
+_ITEMS = """SELECT i.id, i.subject, i.left_id, i.right_id, i.state, i.band, i.reason, i.pattern,
+    i.cosine, i.chance, i.queue_id,
+    (SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.left_id),
+    (SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.right_id)"""
+_FROM = " FROM curation_reviewitem i WHERE i.version_id = :version AND "
+_FILTERS = {
+    "type": "(i.left_type = :type OR i.right_type = :type)",
+    "language": "i.language = :language",
+    "band": "i.band = :band",
+    "corpus": """EXISTS (SELECT 1 FROM kg_occurrence o
+        JOIN kg_corpusdocument c ON c.document_id = o.document_id AND c.corpus_id = :corpus
+        WHERE o.tagging_id = (SELECT tagging_id FROM kg_graphversion WHERE id = :version)
+        AND o.term_id IN (i.left_id, i.right_id))""",
+}
+
+
+class Item(NamedTuple):
+    id: int
+    subject: str
+    left: int
+    right: int
+    state: str
+    band: str
+    reason: str
+    pattern: str
+    cosine: float
+    chance: float
+    queue: str
+    left_concept: int | None
+    right_concept: int | None
+
+    @property
+    def concepts(self) -> set[int | None]:
+        return {self.left_concept, self.right_concept}
+
+
+@dataclass(frozen=True)
+class Filters:
+    type: str = ""
+    corpus: int | None = None
+    language: str = ""
+    band: str = ""
+
+
+def find(version: int, subjects: Collection[str]) -> list[Item]:
+    rows = database.select(
+        f"{_ITEMS}{_FROM} i.subject IN :subjects", version=version, subjects=list(subjects)
+    )
+    return [Item(*row) for row in rows]
+
+
+def _available(user: int, version: int, condition: str, **parameters: object) -> list[Item]:
+    rows = database.select(
+        f"""{_ITEMS}{_FROM} i.state = 'open'
+        AND (i.holder_id IS NULL OR i.holder_id = :user OR i.held_until < :now)
+        AND NOT EXISTS (SELECT 1 FROM curation_judgement j
+            JOIN curation_decision d ON d.judgement_id = j.id
+            WHERE j.subject = i.subject AND j.author_id = :user AND d.status <> 'undone')
+        AND {condition}""",
+        version=version,
+        user=user,
+        now=time.time(),
+        **parameters,
+    )
+    return [Item(*row) for row in rows]
+
+
+def hold(user: int, items: Collection[Item]) -> None:
+    database.execute(
+        "UPDATE curation_reviewitem SET holder_id = :user, held_until = :until WHERE id IN :ids",
+        user=user,
+        until=time.time() + LEASE_SECONDS,
+        ids=[item.id for item in items],
+    )
+
+
+def deal(
+    queue: str, user: int, count: int, filters: Filters, in_hand: Collection[str] = ()
+) -> tuple[int | None, list[Item]]:
+    """Lease the best free items to a user; also returns the version they belong to.
+
+    No two items in a hand share a concept, because answering one could settle the other.
+    """
+    with store.graph_lock() as version:
+        if version is None:
+            return None, []
+        active = {name: value for name, value in vars(filters).items() if value}
+        conditions = " AND ".join(["i.queue_id = :queue", *(_FILTERS[name] for name in active)])
+        best = f"{conditions} ORDER BY i.priority DESC LIMIT {LOOK_AHEAD}"
+        held = find(version, in_hand) if in_hand else []
+        busy = {concept for item in held for concept in item.concepts}
+        dealt: list[Item] = []
+        for item in _available(user, version, best, queue=queue, **active):
+            if len(dealt) < count and busy.isdisjoint(item.concepts):
+                dealt.append(item)
+                busy |= item.concepts
+        hold(user, held + dealt)
+        return version, dealt
+
+
+def deal_around(
+    queue: str, user: int, version: int, terms: Collection[int], count: int
+) -> list[Item]:
+    """Lease the likeliest item for each concept near these terms. Call it under the graph lock."""
+    items = {
+        item
+        for side in ("left_id", "right_id")
+        for item in _available(user, version, f"i.{side} IN :terms", terms=set(terms))
+        if item.queue == queue and len(item.concepts) == 2
+    }
+    best: dict[frozenset[int | None], Item] = {}
+    for item in sorted(items, key=lambda item: (-item.chance, item.id)):
+        best.setdefault(frozenset(item.concepts), item)
+    dealt = list(best.values())[:count]
+    hold(user, dealt)
+    return dealt
+
+
+def release(version: int, subject: str) -> None:
+    database.execute(
+        "UPDATE curation_reviewitem SET holder_id = NULL, held_until = NULL"
+        " WHERE version_id = :version AND subject = :subject",
+        version=version,
+        subject=subject,
+    )
+
+
+def open_count(queue: str, version: int | None) -> int:
+    rows = database.select(
+        "SELECT open FROM curation_queuecount WHERE version_id = :version AND queue_id = :queue",
+        version=version,
+        queue=queue,
+    )
+    return rows[0][0] if rows else 0
+
+
+class Implications:
+    """What the standing decisions already say about pairs of terms."""
+
+    def __init__(self, component: Component, outsiders: Mapping[int, Member]) -> None:
+        members = component.members | dict(outsiders)
+        self.apart = {
+            frozenset(members[term].concept for term in s.terms if term in members)
+            for s in component.standing
+            if s.verdict in APART
+        }
+        self.confirmed = grouping.joined_by_decisions(component.members, component.standing).root
+
+    def state(
+        self, band: str, terms: tuple[int, int], concepts: set[int | None], answered: bool
+    ) -> str:
+        if answered:
+            return "answered"
+        if band == ReviewItem.Band.AUDIT:
+            implied = len(concepts) == 2 or self.confirmed.get(terms[0]) == self.confirmed.get(
+                terms[1]
+            )
+        else:
+            implied = len(concepts) == 1 or concepts in self.apart
+        return "implied" if implied or None in concepts else "open"
+
+
+def answered_subjects() -> set[str]:
+    settled = Judgement.objects.filter(decisions__status__in=[Status.STANDING, Status.DISPUTED])
+    return set(settled.values_list("subject", flat=True))
+
+
+def synchronise(version: int, component: Component) -> None:
+    """Close the items that the component's decisions answer or imply, and reopen the rest."""
+    terms = set(component.members)
+    outside = {term for s in component.standing for term in s.terms} - terms
+    implications = Implications(component, store.load_members(version, terms=outside))
+    touching = f"{_ITEMS}, {_ANSWERED}{_FROM}"
+    rows = database.select(
+        f"{touching} i.left_id IN :terms UNION {touching} i.right_id IN :terms",
+        version=version,
+        terms=terms,
+    )
+    changes: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for *fields, answered in rows:
+        item = Item(*fields)
+        state = implications.state(item.band, (item.left, item.right), item.concepts, answered)
+        if state != item.state:
+            changes[item.queue, item.state, state].append(item.id)
+    for (queue, before, after), ids in changes.items():
+        database.execute(
+            "UPDATE curation_reviewitem SET state = :state WHERE id IN :ids", state=after, ids=ids
+        )
+        database.execute(
+            "UPDATE curation_queuecount SET open = open + :gained"
+            " WHERE version_id = :version AND queue_id = :queue",
+            gained=len(ids) * ((after == "open") - (before == "open")),
+            version=version,
+            queue=queue,
+        )
+
+
+def learn(version: int, pattern: str) -> None:
+    """Move the chance of a pattern's open items towards the answers that its others got."""
+    if not pattern:
+        return
+    [(answers, agreed)] = database.select(
+        """SELECT COUNT(*), COUNT(CASE WHEN d.verdict = 'same' THEN 1 END)
+        FROM curation_judgement j JOIN curation_decision d ON d.judgement_id = j.id
+        WHERE j.pattern = :pattern AND d.status = 'standing' AND NOT d.derived
+        AND d.verdict NOT IN ('unsure', 'not_a_term')""",
+        pattern=pattern,
+    )
+    chance = f"(prior * {PRIOR_WEIGHT} + {agreed}) / {PRIOR_WEIGHT + answers}"
+    database.execute(
+        f"""UPDATE curation_reviewitem SET chance = {chance}, priority = benefit * {chance}
+        WHERE id IN (SELECT id FROM curation_reviewitem
+            WHERE version_id = :version AND pattern = :pattern AND state = 'open'
+            ORDER BY priority DESC LIMIT {MAX_RERANKED})""",
+        version=version,
+        pattern=pattern,
+    )

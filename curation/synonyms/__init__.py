@@ -1,0 +1,1 @@
+"""Synonym review: its cards, its answers, edits to concepts, and its quality figures."""

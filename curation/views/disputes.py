@@ -1,0 +1,52 @@
+"""Adjudication: one dispute on screen, with the judgements on each side."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from curation import adjudication, history
+from curation.models import Judgement
+from curation.synonyms.answers import statements_for
+from curation.synonyms.cards import build_card
+from kg.graph import store
+from kg.views import inputs
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+SHOWN_JUDGEMENTS = 20
+
+
+@role_required(Role.CURATOR)
+def disputes(request: Request) -> HttpResponse:
+    context: dict[str, object] = {}
+    with store.graph_lock() as version:
+        waiting = adjudication.one_for_each_dispute()
+        if waiting and version:
+            place = inputs.number(request.GET, "at") % len(waiting)
+            dispute = adjudication.describe(version, Judgement.objects.get(pk=waiting[place]))
+            subject = dispute.judgement.subject
+            sides, obstacles = (
+                history.lines(Judgement.objects.filter(pk__in=ids), request.user, SHOWN_JUDGEMENTS)
+                for ids in (dispute.sides, dispute.obstacles)
+            )
+            context = {
+                "dispute": dispute,
+                "place": place + 1,
+                "count": len(waiting),
+                "sides": sides,
+                "obstacles": obstacles,
+                "card": build_card(version, subject) if subject else None,
+                "may_rule": dispute.may_be_ruled_by(request.user),
+            }
+    return render(request, "curation/disputes.html", context)
+
+
+@require_POST
+def rule(request: Request, pk: int) -> HttpResponse:
+    answer, comment = (inputs.text(request.POST, name) for name in ("verdict", "comment"))
+    adjudication.rule(
+        request.user, get_object_or_404(Judgement, pk=pk), answer, statements_for, comment
+    )
+    messages.success(request, "Ruling saved.")
+    return redirect("disputes")

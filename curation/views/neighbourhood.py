@@ -1,0 +1,55 @@
+"""The group view: every open question about one concept, answered in one go."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+
+from curation import log, queue
+from curation.synonyms.answers import ANSWERS, QUEUE, answer_group
+from curation.synonyms.cards import build_card
+from kg.graph import store
+from kg.graph.members import prominence
+from kg.views import inputs
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+MOST_NEIGHBOURS = 40
+
+
+@role_required(Role.CURATOR)
+def neighbourhood(request: Request, term: int) -> HttpResponse:
+    if request.method == "POST":
+        answers = {
+            name: value
+            for name, value in request.POST.items()
+            if name.startswith(f"{QUEUE}:") and value in ANSWERS
+        }
+        answer_group(request.user, answers, inputs.text(request.POST, "token"))  # type: ignore[arg-type]
+        messages.success(request, f"Answers saved: {len(answers)}.")
+        return redirect("review")
+    with log.deciding(request.user) as version:
+        anchor = store.load_members(version, terms=[term]).get(term)
+        if anchor is None or anchor.concept is None:
+            raise Http404
+        members = store.load_members(version, concepts=[anchor.concept])
+        items = queue.deal_around(QUEUE, request.user.pk, version, members, MOST_NEIGHBOURS)
+    rows = []
+    for item in items:
+        card, on_the_left = build_card(version, item.subject, item), item.left not in members
+        own, other = reversed(card.sides) if on_the_left else card.sides
+        # Answers name the left term; here they are about the neighbour.
+        about = (
+            ("broader", "narrower", "left_not_a_term")
+            if on_the_left
+            else ("narrower", "broader", "right_not_a_term")
+        )
+        values = ("same", "different", *about, "unsure")
+        labels = ("Same", "Different", "Broader", "Narrower", "Not a term", "Unsure")
+        rows.append((card, own, other, zip(values, labels, "sdbnxu", strict=True)))
+    context = {
+        "anchor": anchor,
+        "members": sorted(members.values(), key=prominence),
+        "rows": rows,
+        "token": log.new_token(),
+    }
+    return render(request, "curation/neighbourhood.html", context)

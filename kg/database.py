@@ -1,0 +1,119 @@
+"""Plain SQL for the paths where the ORM costs more than the query, and batched writes.
+
+Everything that differs between SQLite and PostgreSQL lives here.
+"""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+Item = TypeVar("Item")
+
+# About 50 ms of writing, after which a waiting curator gets a turn.
+BATCH_ROWS = 4000
+SQLITE_PAUSE_SECONDS = 0.02
+
+_PLACEHOLDER = re.compile(r":(\w+)")
+# Threads queue fairly here; left to SQLite they would sleep and retry.
+_write_lock = threading.RLock()
+
+
+def _bind(sql: str, parameters: dict[str, Any]) -> tuple[str, list[Any]]:
+    values: list[Any] = []
+
+    def mark(match: re.Match[str]) -> str:
+        value = parameters[match[1]]
+        if isinstance(value, list | set | frozenset | tuple):
+            values.extend(value)
+            return f"({','.join(['%s'] * len(value)) or 'NULL'})"
+        values.append(value)
+        return "%s"
+
+    return _PLACEHOLDER.sub(mark, sql), values
+
+
+def select(sql: str, **parameters: Any) -> list[Any]:
+    """Rows for SQL with `:name` parameters. A collection fills `IN :name`."""
+    with connection.cursor() as cursor:
+        cursor.execute(*_bind(sql, parameters))
+        return cursor.fetchall()
+
+
+def execute(sql: str, **parameters: Any) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(*_bind(sql, parameters))
+        return cursor.rowcount
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    with _write_lock, transaction.atomic(savepoint=False):
+        yield
+
+
+def chunks(items: Iterable[Item], size: int = BATCH_ROWS) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def insert(model: type[models.Model], columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    """Insert rows, a batch to a transaction. Lists and dicts are stored as JSON."""
+    names = [connection.ops.quote_name(name) for name in columns.split()]
+    target = f"{model._meta.db_table} ({', '.join(names)})"
+    for chunk in chunks(rows):
+        values = [
+            [json.dumps(v) if isinstance(v, list | dict) else v for v in row] for row in chunk
+        ]
+        with writing(), connection.cursor() as cursor:
+            if connection.vendor == "postgresql":
+                with (
+                    connection.wrap_database_errors,
+                    cursor.copy(f"COPY {target} FROM STDIN") as copy,
+                ):
+                    for row in values:
+                        copy.write_row(row)
+            else:
+                marks = ", ".join(["%s"] * len(names))
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", values)
+        let_others_write()
+
+
+def delete_in_batches(rows: models.QuerySet[Any]) -> None:
+    """For rows that nothing refers to any more."""
+    while ids := list(rows.values_list("pk", flat=True)[:BATCH_ROWS]):
+        with writing():
+            execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN :ids", ids=ids)
+        let_others_write()
+
+
+def let_others_write() -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(SQLITE_PAUSE_SECONDS)
+
+
+def refresh_statistics() -> None:
+    """PostgreSQL plans badly for a version whose rows it has not sampled yet."""
+    if connection.vendor == "postgresql":
+        execute("ANALYZE")
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Reads inside see one moment, and block no writer."""
+    if connection.in_atomic_block:
+        yield
+        return
+    sqlite = connection.vendor == "sqlite"
+    execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    try:
+        yield
+    finally:
+        execute("ROLLBACK")

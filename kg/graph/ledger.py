@@ -1,0 +1,56 @@
+"""The ledger of concept ids: minting, retiring, writing and following them."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from django.conf import settings
+
+from kg import database
+from kg.graph.identity import Holdings, inherit_ids
+from kg.models import Concept, FormerTerm, Graph
+
+
+def curie(concept: int) -> str:
+    return f"{settings.TERMLOOM_ID_PREFIX}:{concept:07d}"
+
+
+def parse_curie(text: str) -> int | None:
+    match = re.fullmatch(rf"(?i:{re.escape(settings.TERMLOOM_ID_PREFIX)}):([0-9]{{1,15}})", text)
+    return int(match[1]) if match else None
+
+
+def assign_ids(groups: Sequence[Collection[int]], current: Holdings, former: Holdings) -> list[int]:
+    """Give each group its id, and remember the terms of the current ids that get none."""
+    inherited = inherit_ids(groups, current, former)
+    fresh = iter(_mint(inherited.count(None)))
+    ids = [concept or next(fresh) for concept in inherited]
+    for retired in database.chunks(sorted(current.keys() - set(ids)), 500):
+        with database.writing():
+            database.execute("DELETE FROM kg_formerterm WHERE concept_id IN :ids", ids=retired)
+            rows = [(concept, term) for concept in retired for term in current[concept]]
+            database.insert(FormerTerm, "concept_id term_id", rows)
+    return ids
+
+
+def _mint(count: int) -> range:
+    if not count:
+        return range(0)
+    with database.writing():
+        database.execute("UPDATE kg_graph SET last_concept_id = last_concept_id + :n", n=count)
+        last = Graph.objects.values_list("last_concept_id", flat=True).get()
+    numbers = range(last - count + 1, last + 1)
+    database.insert(Concept, "id", ((number,) for number in numbers))
+    return numbers
+
+
+def successor(concept: int, version: int) -> int | None:
+    """The concept that now has most of a retired id's terms."""
+    rows = database.select(
+        """SELECT m.concept_id FROM kg_formerterm f
+        JOIN kg_membership m ON m.version_id = :version AND m.term_id = f.term_id
+        WHERE f.concept_id = :concept AND m.concept_id IS NOT NULL
+        GROUP BY m.concept_id ORDER BY COUNT(*) DESC, m.concept_id LIMIT 1""",
+        version=version,
+        concept=concept,
+    )
+    return rows[0][0] if rows else None

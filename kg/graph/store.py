@@ -1,0 +1,106 @@
+"""The graph's lock, and rows of a version in and out of the database."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from kg import database
+from kg.graph.members import Member, Summary
+from kg.models import ConceptState, Graph, GraphVersion, Membership, Term
+from kg.text.keys import language_of, term_key
+
+_MEMBERS = """SELECT m.term_id, t.text, m.machine_group, m.origin, m.count, m.codes, m.type_votes,
+    m.is_heading, m.concept_id FROM kg_membership m JOIN kg_term t ON t.id = m.term_id
+    WHERE m.version_id = :version AND """
+
+
+def live_version() -> GraphVersion | None:
+    return Graph.objects.select_related("live").get().live
+
+
+def live_version_id() -> int | None:
+    return database.select("SELECT live_id FROM kg_graph")[0][0]
+
+
+@contextmanager
+def graph_lock() -> Iterator[int | None]:
+    """One transaction, ordered against all decisions and switches. Yields the live version."""
+    with database.writing():
+        yield database.select("UPDATE kg_graph SET id = id RETURNING live_id")[0][0]
+
+
+def load_members(
+    version: int,
+    *,
+    terms: Collection[int] = (),
+    concepts: Collection[int] = (),
+    machine_groups: Collection[int] = (),
+) -> dict[int, Member]:
+    """Members that match any of the three, by term."""
+    wanted = {
+        "term_id": set(terms),
+        "concept_id": set(concepts),
+        "machine_group": set(machine_groups),
+    }
+    # One SELECT a column, so that each uses its own index.
+    selects = [f"{_MEMBERS} m.{column} IN :{column}" for column, ids in wanted.items() if ids]
+    rows = (
+        database.select(" UNION ALL ".join(selects), version=version, **wanted) if selects else []
+    )
+    return {row[0]: _member(*row) for row in rows}
+
+
+def _member(*row: Any) -> Member:
+    term, text, group, origin, count, codes, votes, is_heading, concept = row
+    return Member(
+        term, text, group, origin, count, json.loads(codes), json.loads(votes), is_heading, concept
+    )
+
+
+def insert_members(version: int, members: Iterable[Member]) -> None:
+    database.insert(
+        Membership,
+        "version_id term_id concept_id machine_group origin count codes type_votes is_heading",
+        (
+            (version, m.term, m.concept, m.machine_group, m.origin, m.count, m.codes, m.type_votes, m.is_heading)
+            for m in members
+        ),
+    )  # fmt: skip
+
+
+def insert_concepts(version: int, summaries: Mapping[int, Summary]) -> None:
+    database.insert(
+        ConceptState,
+        "version_id concept_id preferred_id types term_count mention_count",
+        ((version, concept, *summary) for concept, summary in summaries.items()),
+    )
+
+
+def ensure_terms(spellings: Iterable[tuple[str, str]]) -> list[int]:
+    """The permanent id of each (text, sense), creating the terms that are new."""
+    ids: list[int] = []
+    for chunk in database.chunks(spellings):
+        identities = [(term_key(text), language_of(text), sense) for text, sense in chunk]
+        with graph_lock():
+            known = _term_ids(identities)
+            new = {
+                identity: text
+                for identity, (text, _) in zip(identities, chunk, strict=True)
+                if identity not in known
+            }
+            if new:
+                rows = [(*identity, text) for identity, text in new.items()]
+                database.insert(Term, "key language sense text", rows)
+                known |= _term_ids(new)
+        database.let_others_write()
+        ids += [known[identity] for identity in identities]
+    return ids
+
+
+def _term_ids(identities: Iterable[tuple[str, str, str]]) -> dict[tuple[str, str, str], int]:
+    rows = database.select(
+        "SELECT key, language, sense, id FROM kg_term WHERE key IN :keys",
+        keys={identity[0] for identity in identities},
+    )
+    return {(key, language, sense): pk for key, language, sense, pk in rows}

@@ -1,0 +1,160 @@
+"""Imports: written in hidden batches, shown by one update, swept if they fail."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Q
+
+from kg import database, jobs
+from kg.errors import UserError
+from kg.models import CorpusDocument, Document, Import, Job, SemanticType, Source, VocabularyEntry
+from kg.readers.corpora import Text, read_corpus
+from kg.readers.vocabularies import MAX_TYPE_LENGTH, Entry, read_vocabulary
+from kg.text.keys import MAX_TERM_LENGTH, language_of, tidy
+from termloom.accounts.models import User
+
+UNTYPED = "Unspecified"
+MAX_NAME_LENGTH = 100
+DOCUMENTS_PER_BATCH = 500
+SIDES = [Document.Side.TRAIN] * 8 + [Document.Side.DEV, Document.Side.TEST]
+
+
+def create_import(
+    kind: str, name: str, files: Sequence[str], author: User | None = None, **options: str
+) -> Job:
+    name = tidy(name)
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise UserError(f"A name must have 1 to {MAX_NAME_LENGTH} characters.")
+    if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
+        raise UserError(f"A type may have at most {MAX_TYPE_LENGTH} characters.")
+    function = import_corpus if kind == Source.Kind.CORPUS else import_vocabulary
+    title = f"Import {kind} {name}"
+    return jobs.create("import", title, function, author, name=name, files=files, **options)
+
+
+@contextmanager
+def _hidden(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iterator[Import]:
+    reporter.step("Waiting for another import")
+    with jobs.lock("import"):
+        reporter.step("Reading")
+        _sweep()
+        source, _ = Source.objects.get_or_create(kind=kind, name=name)
+        batch = Import.objects.create(source=source, job=reporter.job)
+        try:
+            yield batch
+            if batch.added:
+                batch.finished = True
+                batch.save()
+        finally:
+            _sweep()
+
+
+def _sweep() -> None:
+    for batch in Import.objects.filter(finished=False):
+        database.delete_in_batches(CorpusDocument.objects.filter(added_by=batch))
+        database.delete_in_batches(Document.objects.filter(first_import=batch))
+        database.delete_in_batches(VocabularyEntry.objects.filter(added_by=batch))
+        batch.delete()
+    Source.objects.filter(imports=None).delete()
+
+
+def _nothing_in(files: Sequence[str], what: str) -> UserError:
+    return UserError(f"{', '.join(Path(file).name for file in files[:5])}: no {what} found")
+
+
+def import_corpus(
+    reporter: jobs.Reporter, name: str, files: list[str], file_format: str = ""
+) -> dict[str, Any]:
+    read = empty = 0
+    with _hidden(reporter, Source.Kind.CORPUS, name) as batch:
+        for chunk in database.chunks(read_corpus(files, file_format), DOCUMENTS_PER_BATCH):
+            texts = [text for text in chunk if text.text.strip()]
+            read += len(texts)
+            empty += len(chunk) - len(texts)
+            batch.added += _list_in_corpus(batch, _store_documents(batch, texts))
+            reporter.progress(read, 0)
+        if not read:
+            raise _nothing_in(files, "documents")
+    return {"documents": read, "added": batch.added, "skipped_without_text": empty}
+
+
+def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
+    wanted = {(text.identifier, text.hash): text for text in texts}
+    related = Document.objects.filter(
+        Q(identifier__in=[key[0] for key in wanted]) | Q(text_hash__in=[key[1] for key in wanted])
+    ).order_by("pk")
+    known, side_of_id, side_of_hash = set(), dict[str, str](), dict[str, str]()
+    for identifier, text_hash, side in related.values_list("identifier", "text_hash", "side"):
+        known.add((identifier, text_hash))
+        side_of_id.setdefault(identifier, side)
+        side_of_hash.setdefault(text_hash, side)
+    rows = []
+    for (identifier, text_hash), text in wanted.items():
+        if (identifier, text_hash) not in known:
+            # A copy or a revision of a training document must never become a test document.
+            drawn = SIDES[zlib.crc32(identifier.encode()) % len(SIDES)].value
+            side = side_of_hash.setdefault(text_hash, side_of_id.get(identifier, drawn))
+            side_of_id.setdefault(identifier, side)
+            language = language_of(text.text)
+            rows.append(
+                (identifier, text.text, text_hash, text.title_length, language, side, batch.pk)
+            )
+    columns = "identifier text text_hash title_length language side first_import_id"
+    database.insert(Document, columns, rows)
+    stored = related.values_list("pk", "identifier", "text_hash")
+    return [pk for pk, identifier, text_hash in stored if (identifier, text_hash) in wanted]
+
+
+def _list_in_corpus(batch: Import, documents: list[int]) -> int:
+    listed = CorpusDocument.objects.filter(corpus=batch.source, document__in=documents)
+    new = sorted(set(documents) - set(listed.values_list("document_id", flat=True)))
+    rows = [(batch.source_id, document, batch.pk) for document in new]
+    database.insert(CorpusDocument, "corpus_id document_id added_by_id", rows)
+    return len(new)
+
+
+def import_vocabulary(
+    reporter: jobs.Reporter,
+    name: str,
+    files: list[str],
+    file_format: str = "",
+    default_type: str = "",
+) -> dict[str, Any]:
+    spellings = {type_.name.casefold(): type_.name for type_ in SemanticType.objects.all()}
+    counts = Counter[str]()
+
+    def entries() -> Iterator[Entry]:
+        for code, text, written in read_vocabulary(files, file_format):
+            if len(text) > MAX_TERM_LENGTH:
+                counts["too long"] += 1
+                continue
+            counts["read"] += 1
+            written = written or tidy(default_type) or UNTYPED
+            yield Entry(code, text, spellings.setdefault(written.casefold(), written))
+
+    with _hidden(reporter, Source.Kind.VOCABULARY, name) as batch:
+        for chunk in database.chunks(entries()):
+            batch.added += _store_entries(batch, chunk)
+            reporter.progress(counts["read"], 0)
+        if not counts["read"]:
+            raise _nothing_in(files, "terms")
+    types = [SemanticType(name=type_name) for type_name in spellings.values()]
+    SemanticType.objects.bulk_create(types, ignore_conflicts=True)
+    return {"terms": counts["read"], "added": batch.added, "skipped_too_long": counts["too long"]}
+
+
+def _store_entries(batch: Import, entries: list[Entry]) -> int:
+    known = database.select(
+        "SELECT code, text, semantic_type FROM kg_vocabularyentry"
+        " WHERE vocabulary_id = :vocabulary AND text IN :texts",
+        vocabulary=batch.source_id,
+        texts={entry.text for entry in entries},
+    )
+    stored = set(known)
+    rows = [(*e, batch.source_id, batch.pk) for e in dict.fromkeys(entries) if e not in stored]
+    database.insert(VocabularyEntry, "code text semantic_type vocabulary_id added_by_id", rows)
+    return len(rows)

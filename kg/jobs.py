@@ -1,0 +1,157 @@
+"""A job's life: start, progress, cancelling, failure, and noticing that its process died.
+
+A running job holds a file lock, which the system drops the moment its process ends.
+"""
+
+import logging
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_tasks import task
+from filelock import FileLock, Timeout
+
+from kg.errors import UserError
+from kg.models import Job
+from termloom.accounts.models import User
+
+QUEUES = ("files", "models")
+MODEL_KINDS = ("run", "tag", "cluster")
+REPORT_SECONDS = 0.5
+
+Listener = Callable[[str, int, int], None]
+logger = logging.getLogger(__name__)
+
+
+class Cancelled(UserError):
+    pass
+
+
+class Reporter:
+    """Given to a job's function. `progress` raises Cancelled once someone has asked for that."""
+
+    def __init__(self, job: Job, listener: Listener | None = None) -> None:
+        self.job, self.listener = job, listener
+        self.current, self.reported_at = "", 0.0
+
+    def step(self, name: str) -> None:
+        self.current, self.reported_at = name, 0.0
+        self.progress(0, 0)
+
+    def progress(self, done: int, total: int) -> None:
+        if time.monotonic() - self.reported_at < REPORT_SECONDS:
+            return
+        self.reported_at = time.monotonic()
+        wanted = Job.objects.filter(pk=self.job.pk, cancel_requested=False)
+        if not wanted.update(step=self.current, done=done, total=total):
+            raise Cancelled("Cancelled.")
+        if self.listener:
+            self.listener(self.current, done, total)
+
+
+def create(
+    kind: str,
+    title: str,
+    function: Callable[..., dict[str, Any]],
+    author: User | None = None,
+    **arguments: Any,
+) -> Job:
+    """A job that will call `function(reporter, **arguments)`."""
+    path = f"{function.__module__}.{function.__name__}"
+    return Job.objects.create(
+        kind=kind, title=title, function=path, author=author, arguments=arguments
+    )
+
+
+def enqueue(job: Job) -> Job:
+    _perform.using(queue_name="models" if job.kind in MODEL_KINDS else "files").enqueue(job.pk)
+    return job
+
+
+@task(queue_name="files")
+def _perform(job_id: int) -> None:
+    job = Job.objects.get(pk=job_id)
+    try:
+        with suppress(UserError):  # The job's page shows it.
+            execute(job)
+    except Exception:
+        logger.exception("%s failed", job)
+
+
+def execute(job: Job, listener: Listener | None = None) -> dict[str, Any]:
+    """Carry the job out in this process, record how it ended, and return its result."""
+    row = Job.objects.filter(pk=job.pk)
+    with lock(f"job-{job.pk}"):
+        try:
+            queued = row.filter(status=Job.Status.QUEUED)
+            if not queued.update(status=Job.Status.RUNNING, started_at=timezone.now()):
+                raise Cancelled("Cancelled.")
+            result = import_string(job.function)(Reporter(job, listener), **job.arguments)
+        except (Cancelled, KeyboardInterrupt):
+            _end(job, Job.Status.CANCELLED)
+            raise
+        except Exception as error:
+            expected = isinstance(error, UserError)
+            message = str(error) if expected else f"{type(error).__name__}: {error}"
+            _end(job, Job.Status.FAILED, error=message)
+            raise
+        _end(job, Job.Status.FINISHED, result=result)
+    return result
+
+
+def _end(job: Job, status: Job.Status, **fields: Any) -> None:
+    active = Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE)
+    active.update(status=status, ended_at=timezone.now(), **fields)
+    shutil.rmtree(job.uploads, ignore_errors=True)
+    with suppress(OSError):
+        _lock_path(f"job-{job.pk}").unlink()
+
+
+def cancel(job: Job) -> None:
+    Job.objects.filter(pk=job.pk).update(cancel_requested=True)
+    if Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).exists():
+        _end(job, Job.Status.CANCELLED)
+
+
+def notice_interruptions() -> None:
+    for job in Job.objects.filter(status=Job.Status.RUNNING):
+        if not _is_held(_lock_path(f"job-{job.pk}")):
+            _end(job, Job.Status.INTERRUPTED, error="Its process stopped before it finished.")
+
+
+@contextmanager
+def announce_worker() -> Iterator[None]:
+    name = f"worker-{os.getpid()}"
+    try:
+        with lock(name):
+            yield
+    finally:
+        _lock_path(name).unlink(missing_ok=True)
+
+
+def worker_is_alive() -> bool:
+    return any(map(_is_held, _lock_path("").glob("worker-*")))
+
+
+def lock(name: str) -> Any:
+    """Excludes every other process of this installation."""
+    return FileLock(_lock_path(name))
+
+
+def _lock_path(name: str) -> Path:
+    return settings.TERMLOOM_HOME / "locks" / name
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except Timeout:
+        return True

@@ -1,0 +1,143 @@
+"""Permanent terms and concept ids, and the versions that arrange them."""
+
+from django.db import models
+
+from kg.models.jobs import Job
+from kg.models.sources import Document
+
+
+class SemanticType(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Term(models.Model):
+    """Permanent, and owned by no run. `text` is the first spelling seen of `key`.
+
+    `sense` is empty unless the string is ambiguous: then it is a vocabulary id, or for an
+    abbreviation its long form.
+    """
+
+    language = models.CharField(max_length=8)
+    text = models.TextField()
+    key = models.TextField()
+    sense = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["key", "language", "sense"], name="unique_term")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Concept(models.Model):
+    """The ledger of ids. A row is never deleted, so a number is never used twice."""
+
+    id = models.BigIntegerField(primary_key=True)
+
+
+class FormerTerm(models.Model):
+    """A term that an id had when it left the graph. These redirect it and bring it back."""
+
+    concept = models.ForeignKey(Concept, models.PROTECT)
+    term = models.ForeignKey(Term, models.PROTECT)
+
+
+class Tagging(models.Model):
+    """One output of the discovery stage; versions that share it share its occurrences."""
+
+    artifact = models.CharField(max_length=100, unique=True)
+    job = models.ForeignKey(Job, models.PROTECT)
+    finished = models.BooleanField(default=False)
+
+
+class Occurrence(models.Model):
+    """A term in a document. Each span is [start, end, sentence start, sentence end]."""
+
+    tagging = models.ForeignKey(Tagging, models.PROTECT, db_index=False)
+    term = models.ForeignKey(Term, models.PROTECT, db_index=False)
+    document = models.ForeignKey(Document, models.PROTECT)
+    spans = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tagging", "term", "document"], name="unique_occurrence"
+            )
+        ]
+
+
+class GraphVersion(models.Model):
+    """What one run made. Counts are stored because counting rows is slow."""
+
+    job = models.OneToOneField(Job, models.PROTECT, related_name="version")
+    tagging = models.ForeignKey(Tagging, models.PROTECT)
+    term_count = models.BigIntegerField(default=0)
+    concept_count = models.BigIntegerField(default=0)
+    discovered_count = models.BigIntegerField(default=0)
+    published_at = models.DateTimeField(null=True)
+
+
+class Graph(models.Model):
+    """The installation's one graph. Its row is the lock that orders decisions and switches."""
+
+    live = models.ForeignKey(GraphVersion, models.PROTECT, null=True, related_name="+")
+    previous = models.ForeignKey(GraphVersion, models.PROTECT, null=True, related_name="+")
+    last_concept_id = models.BigIntegerField(default=0)
+    # The last judgement that models may learn from. Only Retrain advances it.
+    training_position = models.BigIntegerField(default=0)
+
+
+class Membership(models.Model):
+    """A term in a version: where the machine put it, and its concept after the decisions.
+
+    `concept` is null for a rejected term and for an ambiguous string with no sense.
+    """
+
+    class Origin(models.TextChoices):
+        VOCABULARY = "vocabulary", "from a vocabulary"
+        DISCOVERED = "discovered", "discovered in text"
+        ABBREVIATION = "abbreviation", "abbreviation defined in text"
+        AMBIGUOUS = "ambiguous", "ambiguous mention"
+        CURATOR = "curator", "named by a curator"
+
+    version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
+    term = models.ForeignKey(Term, models.PROTECT, db_index=False)
+    concept = models.ForeignKey(Concept, models.PROTECT, null=True, db_index=False)
+    machine_group = models.BigIntegerField(null=True)
+    origin = models.CharField(max_length=12, choices=Origin)
+    count = models.BigIntegerField(default=0)
+    codes = models.JSONField(default=list)  # [[vocabulary, id], ...]
+    type_votes = models.JSONField(default=dict)
+    is_heading = models.BooleanField(default=False)  # its vocabulary lists it first for its id
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "term"], name="unique_member")]
+        indexes = [
+            models.Index(fields=["version", "concept"]),
+            models.Index(fields=["version", "machine_group"]),
+        ]
+
+
+class ConceptState(models.Model):
+    """A concept as one version shows it."""
+
+    version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
+    concept = models.ForeignKey(Concept, models.PROTECT, db_index=False)
+    preferred = models.ForeignKey(Term, models.PROTECT, db_index=False)
+    types = models.JSONField()
+    term_count = models.IntegerField()
+    mention_count = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["version", "concept"], name="unique_concept_state")
+        ]
+        indexes = [models.Index(fields=["version", "-mention_count", "concept"])]

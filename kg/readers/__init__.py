@@ -1,0 +1,1 @@
+"""Files in, records out. A bad file raises BadFile. Nothing here imports Django."""

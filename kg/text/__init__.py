@@ -1,0 +1,1 @@
+"""Rules about strings that every app shares. Nothing here imports Django."""

@@ -1,0 +1,87 @@
+"""Search, and the pages of a concept and a term."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.vary import vary_on_headers
+
+from curation import history, log
+from curation.graph_export import is_a_relations
+from kg import database
+from kg.graph import ledger, mentions, search, store
+from kg.graph.members import prominence
+from kg.models import Concept, ConceptState, Membership, SemanticType, Term
+from kg.views import inputs
+from kg.views.filters import concept_url
+from termloom.accounts.access import Request
+
+HITS = 50
+CHOICES = 8
+CONTEXTS = 20
+HISTORY_LINES = 50
+TERMS_WITH_CONTEXTS = 4
+
+
+@vary_on_headers("HX-Request")
+def concepts(request: Request) -> HttpResponse:
+    query, version = inputs.text(request.GET, "q"), store.live_version_id()
+    choosing = bool(request.htmx) and request.htmx.target == "targets"
+    hits = search.search(version, query, CHOICES if choosing else HITS) if version else []
+    context = {"query": query, "hits": hits, "has_graph": bool(version), "limit": HITS}
+    if choosing:
+        return render(request, "kg/_targets.html", context)
+    return render(request, "kg/_hits.html" if request.htmx else "kg/concepts.html", context)
+
+
+@database.snapshot()
+def concept(request: Request, curie: str) -> HttpResponse:
+    number, version = ledger.parse_curie(curie), store.live_version_id()
+    if number is None or version is None:
+        raise Http404
+    states = ConceptState.objects.filter(version=version).select_related("preferred")
+    state = states.filter(concept=number).first()
+    if state is None:
+        if heir := ledger.successor(number, version):
+            return redirect(concept_url(heir))
+        former = get_object_or_404(Concept, pk=number).formerterm_set.select_related("term")
+        return render(request, "kg/retired.html", {"number": number, "former": former}, status=410)
+    members = sorted(store.load_members(version, concepts=[number]).values(), key=prominence)
+    terms = {member.term for member in members}
+    relations = is_a_relations(version, terms)
+    mentioned = [member for member in members if member.count][:TERMS_WITH_CONTEXTS]
+    context = {
+        "state": state,
+        "members": [(member, Membership.Origin(member.origin).label) for member in members],
+        "codes": sorted({tuple(code) for member in members for code in member.codes}),
+        "parents": states.filter(concept__in=[b for a, b in relations if a == number]),
+        "children": states.filter(concept__in=[a for a, b in relations if b == number]),
+        "contexts": [c for member in mentioned for c in mentions.contexts(version, member.term, 2)],
+        "lines": history.lines(history.about(request.user, terms), request.user, HISTORY_LINES),
+        "types": SemanticType.objects.all(),
+        "token": log.new_token(),
+    }
+    return render(request, "kg/concept.html", context)
+
+
+@database.snapshot()
+def term(request: Request, pk: int) -> HttpResponse:
+    found, version = get_object_or_404(Term, pk=pk), store.live_version_id() or 0
+    member = (
+        Membership.objects.filter(version=version, term=found)
+        .select_related("version__tagging")
+        .first()
+    )
+    offset = inputs.number(request.GET, "from")
+    contexts = mentions.contexts(version, pk, CONTEXTS + 1, offset)
+    states = ConceptState.objects.filter(version=version).select_related("preferred")
+    context = {
+        "term": found,
+        "member": member,
+        "state": states.filter(concept=member.concept_id).first() if member else None,
+        "senses": Membership.objects.filter(version=version, term__key=found.key)
+        .exclude(term=found)
+        .select_related("term"),
+        "contexts": contexts[:CONTEXTS],
+        "next": offset + CONTEXTS if contexts[CONTEXTS:] else None,
+        "lines": history.lines(history.about(request.user, [pk]), request.user, HISTORY_LINES),
+    }
+    return render(request, "kg/term.html", context)

@@ -1,0 +1,36 @@
+"""A document with its mentions marked."""
+
+from collections import Counter
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from kg import database
+from kg.graph import mentions, store
+from kg.models import ConceptState, Document
+from termloom.accounts.access import Request
+
+LISTED_CONCEPTS = 100
+
+
+@database.snapshot()
+def document(request: Request, pk: int) -> HttpResponse:
+    found, version = get_object_or_404(Document.objects.visible(), pk=pk), store.live_version()
+    pieces = list(mentions.pieces(version, found))
+    counts = dict(
+        Counter(piece.concept for piece in pieces if piece.concept).most_common(LISTED_CONCEPTS)
+    )
+    states = ConceptState.objects.filter(
+        version=version.pk if version else 0, concept__in=list(counts)
+    )
+    context = {
+        "document": found,
+        "title": [piece for piece in pieces if piece.start < found.title_length],
+        "body": [piece for piece in pieces if piece.start >= found.title_length],
+        "listings": found.listings.filter(added_by__finished=True).select_related("corpus"),
+        "concepts": sorted(
+            ((state, counts[state.concept_id]) for state in states.select_related("preferred")),
+            key=lambda pair: -pair[1],
+        ),
+    }
+    return render(request, "kg/document.html", context)

@@ -1,0 +1,51 @@
+"""Template filters and tags that every page can use."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+
+from kg.graph import ledger
+
+register = template.Library()
+register.filter("curie", ledger.curie)
+
+
+@register.filter
+def concept_url(concept: int) -> str:
+    return reverse("concept", args=[ledger.curie(concept)])
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.RequestContext, name: str, label: str) -> str:
+    url = reverse(name)
+    here = context.request.path.startswith(url)
+    return format_html('<a href="{}"{}>{}</a>', url, " aria-current=page" if here else "", label)
+
+
+@register.filter
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+@register.filter
+def figures(report: Any) -> str:
+    """A job's or a stage's results in one line, without its lists and its note."""
+    if isinstance(report, dict):
+        return ", ".join(
+            f"{name.replace('_', ' ')} {f'({figures(v)})' if isinstance(v, dict) else figures(v)}"
+            for name, v in report.items()
+            if name != "note" and not isinstance(v, list) and v != {}
+        )
+    if isinstance(report, float):
+        return f"{report:.3f}"
+    return f"{report:,}" if isinstance(report, int) else str(report)

@@ -1,0 +1,27 @@
+"""Reading ids and text out of a request, where anything at all may have been typed."""
+
+from collections.abc import Iterable
+
+from django.http import QueryDict
+
+from kg.errors import UserError
+
+MAX_DIGITS = 15
+
+
+def numbers(values: Iterable[str]) -> list[int]:
+    found = list(values)
+    if not all(
+        value.isascii() and value.isdecimal() and len(value) <= MAX_DIGITS for value in found
+    ):
+        raise UserError("The page sent something that is not a number. Reload it and try again.")
+    return list(map(int, found))
+
+
+def number(data: QueryDict, name: str) -> int:
+    """0 if the field is absent or empty."""
+    return numbers([data.get(name) or "0"])[0]
+
+
+def text(data: QueryDict, name: str) -> str:
+    return data.get(name, "").replace("\x00", "").strip()

@@ -1,0 +1,97 @@
+"""A job's page, and starting jobs that take uploads or give downloads."""
+
+import shutil
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from django.core.exceptions import PermissionDenied
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseClientRefresh
+
+from kg import jobs
+from kg.errors import UserError
+from kg.models import Job
+from termloom.accounts.access import Request
+
+DOWNLOAD_LIFETIME = timedelta(days=7)
+
+
+def uploads_in(request: Request) -> list[UploadedFile]:
+    if not (files := request.FILES.getlist("files")):
+        raise UserError("Choose at least one file.")
+    return files
+
+
+def start(job: Job, uploads: Sequence[UploadedFile] = (), download: str = "") -> HttpResponse:
+    """Give the job its `files` and its `output`, hand it to a worker and go to its page."""
+    try:
+        for number, upload in enumerate(uploads):
+            storage = FileSystemStorage(job.uploads / str(number))
+            job.arguments["files"].append(storage.path(storage.save(upload.name, upload)))
+    except OSError as error:
+        jobs.cancel(job)
+        raise UserError(f"The upload could not be stored: {error.strerror}.") from error
+    if download:
+        _delete_old_downloads(job.outputs.parent)
+        job.arguments["output"] = str(job.outputs / download)
+    job.save(update_fields=["arguments"])
+    return redirect(jobs.enqueue(job))
+
+
+def _delete_old_downloads(folder: Path) -> None:
+    for old in folder.glob("*"):
+        if old.stat().st_mtime < (timezone.now() - DOWNLOAD_LIFETIME).timestamp():
+            shutil.rmtree(old, ignore_errors=True)
+
+
+def _download_of(job: Job) -> Path | None:
+    finished = job.status == Job.Status.FINISHED
+    return next((file for file in job.outputs.glob("*") if finished and file.is_file()), None)
+
+
+def _own_job(request: Request, pk: int) -> Job:
+    found = get_object_or_404(Job, pk=pk)
+    if found.author_id != request.user.pk and not request.user.is_admin:
+        raise PermissionDenied("Only the person who started a job, or an admin, can do that.")
+    return found
+
+
+def watch(request: Request, pk: int, fragment: str, page: str, **context: object) -> HttpResponse:
+    """A job's page, or the part of it that htmx polls until the job ends."""
+    jobs.notice_interruptions()
+    found = get_object_or_404(Job.objects.select_related("author"), pk=pk)
+    if request.htmx and not found.is_active:
+        return HttpResponseClientRefresh()
+    context |= {
+        "job": found,
+        "worker_is_alive": jobs.worker_is_alive(),
+        "download": _download_of(found),
+    }
+    return render(request, fragment if request.htmx else page, context)
+
+
+@vary_on_headers("HX-Request")
+def job(request: Request, pk: int) -> HttpResponse:
+    return watch(request, pk, "kg/_job_status.html", "kg/job.html")
+
+
+@require_POST
+def cancel(request: Request, pk: int) -> HttpResponse:
+    found = _own_job(request, pk)
+    jobs.cancel(found)
+    return redirect(found)
+
+
+def download(request: Request, pk: int) -> FileResponse:
+    if not (file := _download_of(_own_job(request, pk))):
+        raise UserError(
+            f"There is no file to download. Files are kept for {DOWNLOAD_LIFETIME.days} days."
+        )
+    return FileResponse(file.open("rb"), as_attachment=True)

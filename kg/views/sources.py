@@ -1,0 +1,67 @@
+"""Corpora and vocabularies: the list, one of them, and importing by upload."""
+
+from django.db.models import Q, QuerySet, Sum
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from kg.importing import create_import
+from kg.models import CorpusDocument, Job, SemanticType, Source, VocabularyEntry
+from kg.readers import corpora, vocabularies
+from kg.views import inputs
+from kg.views.jobs import start, uploads_in
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+PAGE_ROWS = 50
+RECENT_IMPORTS = 10
+FORMATS = {
+    Source.Kind.CORPUS.value: list(corpora.FORMATS),
+    Source.Kind.VOCABULARY.value: list(vocabularies.FORMATS),
+}
+
+
+def _with_sizes() -> QuerySet[Source]:
+    return Source.objects.visible().annotate(
+        size=Sum("imports__added", filter=Q(imports__finished=True))
+    )
+
+
+def sources(request: Request) -> HttpResponse:
+    context = {
+        "sources": _with_sizes(),
+        "jobs": Job.objects.filter(kind="import").order_by("-pk")[:RECENT_IMPORTS],
+        "formats": FORMATS,
+        "types": SemanticType.objects.all(),
+    }
+    return render(request, "kg/sources.html", context)
+
+
+def source(request: Request, pk: int) -> HttpResponse:
+    found, after = get_object_or_404(_with_sizes(), pk=pk), inputs.number(request.GET, "after")
+    listed: QuerySet[CorpusDocument] | QuerySet[VocabularyEntry]
+    if found.kind == Source.Kind.CORPUS:
+        listed = CorpusDocument.objects.filter(corpus=found).select_related("document")
+    else:
+        listed = VocabularyEntry.objects.filter(vocabulary=found)
+    rows = list(
+        listed.filter(added_by__finished=True, pk__gt=after).order_by("pk")[: PAGE_ROWS + 1]
+    )
+    following = rows[PAGE_ROWS - 1].pk if rows[PAGE_ROWS:] else None
+    return render(
+        request, "kg/source.html", {"source": found, "rows": rows[:PAGE_ROWS], "next": following}
+    )
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def start_import(request: Request, kind: str) -> HttpResponse:
+    options = {"file_format": inputs.text(request.POST, "format")}
+    if kind not in FORMATS or options["file_format"] not in ["", *FORMATS[kind]]:
+        raise Http404
+    if kind == Source.Kind.VOCABULARY:
+        options["default_type"] = inputs.text(request.POST, "type")
+    uploads = uploads_in(request)
+    return start(
+        create_import(kind, inputs.text(request.POST, "name"), [], request.user, **options), uploads
+    )

@@ -1,0 +1,54 @@
+"""Groups a list of terms with the installation's synonym models, leaving the graph alone."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from kg import jobs
+from kg.errors import UserError
+from kg.exporting import replacing_file, write_tsv
+from kg.readers.vocabularies import read_term_list
+from kg.text.keys import term_key
+from mlpipeline import config
+from mlpipeline.runner import Runner
+from mlpipeline.stages import tables
+
+SMALLEST_CROWD = 4096
+
+
+def cluster(
+    reporter: jobs.Reporter, files: list[str], output: str, recipe: str, overrides: config.Overrides
+) -> dict[str, Any]:
+    texts = list(dict.fromkeys(read_term_list(files)))
+    if not texts:
+        raise UserError(f"{Path(files[0]).name}: no terms found")
+    # Rounded, so that lists of like size share one calibration.
+    crowd = max(2 ** round(math.log2(len(texts))), SMALLEST_CROWD)
+    runner = Runner(reporter, config.resolve(recipe, {"scorer.crowd": crowd} | overrides))
+    with replacing_file(Path(output)) as target:
+        runner.read_sources("vocabulary", "decisions")
+        reports = [runner.run(name).report for name in ("seeds", "encoder", "scorer")]
+        listed = {
+            key: codes
+            for key, codes in runner.made["seeds"]
+            .table("seeds")
+            .filter(sense="")["key", "codes"]
+            .iter_rows()
+        }
+        terms = (
+            (text, "", listed.get(term_key(text), []), 0, None, "listed", "{}", False)
+            for text in texts
+        )
+        runner.made["discovery"] = runner.store.add_table(
+            "terms", tables.table(tables.TERMS, terms)
+        )
+        runner.run("neighbours")
+        numbers: dict[int, int] = {}
+        groups = runner.run("grouping").table("groups")["group"]
+        write_tsv(
+            target,
+            [],
+            zip(texts, (numbers.setdefault(g, len(numbers) + 1) for g in groups), strict=True),
+        )
+    notes = [report["note"] for report in reports if "note" in report]
+    return {"terms": len(texts), "groups": len(numbers), "notes": notes}

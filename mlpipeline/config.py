@@ -1,0 +1,177 @@
+"""A run's settings: defaults, the recipes and presets that change them, and KEY=VALUE overrides."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from kg.errors import UserError
+
+COMPACT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class SeedSettings(Section):
+    acronyms: bool = Field(True, description="Match a vocabulary's acronyms, by exact case.")
+    plurals: bool = Field(True, description="Match regular plurals of a vocabulary's terms.")
+
+
+class TrainingSettings(Section):
+    model: str = Field(COMPACT_MODEL, min_length=1, description="A hub id or a folder.")
+    layers: int = Field(0, ge=0, description="Keep the model's first layers; 0 keeps all.")
+    steps: int = Field(ge=0, description="The most training steps to take.")
+    max_epochs: int = Field(ge=1, description="Small data ends training after this many passes.")
+    batch_size: int = Field(ge=4, le=4096, description="Examples in one step.")
+    learning_rate: float = Field(gt=0, lt=1, description="The peak of the schedule.")
+
+
+class TaggerSettings(TrainingSettings):
+    sentences_per_term: int = Field(5, ge=1, description="Training sentences for each term.")
+    swap_share: float = Field(
+        0.4, ge=0, le=1, description="Share of mentions swapped for other seeds of their type."
+    )
+
+
+class DiscoverySettings(Section):
+    min_confidence: float = Field(
+        0.8, ge=0, le=1, description="A new term needs one prediction this confident."
+    )
+    max_match_ratio: float = Field(
+        2.0, ge=1, description="Drop a new term matched this many times more often than predicted."
+    )
+    abbreviations: bool = Field(True, description="Add the abbreviations that the text defines.")
+
+
+class EncoderSettings(TrainingSettings):
+    anchors: int = Field(4, ge=1, description="Anchor terms in one step.")
+    neighbours: int = Field(30, ge=1, le=200, description="Hard negatives found for each anchor.")
+
+
+class ScorerSettings(Section):
+    precision: float = Field(
+        0.95, ge=0.5, le=1, description="The precision that the merge threshold is chosen for."
+    )
+    crowd: int = Field(
+        0, ge=0, description="Calibrate among this many terms; 0 is the whole vocabulary."
+    )
+
+
+class GroupingSettings(Section):
+    method: Literal["scorer", "components"] = Field(
+        "scorer", description="The pair scorer with average linkage, or connected components."
+    )
+    threshold: float = Field(0.8, gt=0, le=1, description="components: the cosine of an edge.")
+    largest: int = Field(50, ge=2, description="components: larger groups go to Ratio Cut.")
+    stop_similarity: float = Field(
+        0.6, ge=-1, le=1, description="components: halves more similar than this stay together."
+    )
+
+
+class ReviewSettings(Section):
+    band_low: float = Field(0.7, ge=0.4, le=1, description="The review band's lowest cosine.")
+    band_high: float = Field(0.8, ge=0.4, le=1, description="The review band's highest cosine.")
+    min_chance: float = Field(
+        0.1, ge=0, le=1, description="Pairs below the band are queued from this chance up."
+    )
+    audit_size: int = Field(100, ge=0, description="Automatic merges sampled for review.")
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.band_low > self.band_high:
+            raise ValueError("band_low must not be above band_high")
+        return self
+
+
+class Settings(Section):
+    seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
+    seeds: SeedSettings
+    tagger: TaggerSettings
+    discovery: DiscoverySettings
+    encoder: EncoderSettings
+    scorer: ScorerSettings
+    grouping: GroupingSettings
+    review: ReviewSettings
+
+    def described(self) -> Iterator[tuple[str, Any, str]]:
+        """Each setting's key, value and meaning."""
+        for name, field in type(self).model_fields.items():
+            section = getattr(self, name)
+            if not isinstance(section, Section):
+                yield name, section, field.description or ""
+                continue
+            for key, inner in type(section).model_fields.items():
+                yield f"{name}.{key}", getattr(section, key), inner.description or ""
+
+
+Overrides = dict[str, Any]
+
+DEFAULTS: Overrides = {
+    "tagger.steps": 600,
+    "tagger.max_epochs": 6,
+    "tagger.batch_size": 32,
+    "tagger.learning_rate": 2e-4,
+    "encoder.layers": 3,
+    "encoder.steps": 900,
+    "encoder.max_epochs": 8,
+    "encoder.batch_size": 128,
+    "encoder.learning_rate": 3e-4,
+}
+PRESETS: dict[str, Overrides] = {
+    "compact": {},
+    "biomedical": {
+        "tagger.model": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract",
+        "tagger.learning_rate": 5e-5,
+        "encoder.model": "GanjinZero/coder_eng_pp",
+        "encoder.layers": 0,
+        "encoder.learning_rate": 2e-5,
+    },
+}
+RECIPES: dict[str, Overrides] = {
+    "default": {},
+    "published": {
+        "seeds.acronyms": False,
+        "seeds.plurals": False,
+        "tagger.sentences_per_term": 1,
+        "tagger.swap_share": 0,
+        "discovery.min_confidence": 0,
+        "discovery.abbreviations": False,
+        "grouping.method": "components",
+    },
+}
+
+
+def parse_assignments(assignments: Iterable[str]) -> Overrides:
+    overrides = {}
+    for assignment in filter(str.strip, assignments):
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise UserError(f"'{assignment.strip()}' is not of the form KEY=VALUE.")
+        overrides[key.strip()] = value.strip()
+    return overrides
+
+
+def resolve(recipe: str = "default", overrides: Overrides | None = None) -> Settings:
+    """Defaults, then the recipe, then the preset that `overrides` may name, then the rest."""
+    overrides = dict(overrides or {})
+    preset = overrides.pop("preset", "compact")
+    for name, known in ((recipe, RECIPES), (preset, PRESETS)):
+        if name not in known:
+            raise UserError(f"'{name}' is not one of: {', '.join(known)}.")
+    values: dict[str, Any] = {name: {} for name in Settings.model_fields if name != "seed"}
+    for key, value in (DEFAULTS | RECIPES[recipe] | PRESETS[preset] | overrides).items():
+        section, _, name = key.partition(".")
+        if name and isinstance(values.get(section), dict):
+            values[section][name] = value
+        else:
+            values[key] = value
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] in ("extra_forbidden", "model_type"):
+            raise UserError(f"There is no setting '{key}'.") from error
+        raise UserError(f"Setting '{key}': {problem['msg']}.") from error

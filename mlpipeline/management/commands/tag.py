@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from kg import jobs
+from mlpipeline.tagging import FORMATS, tag
+from termloom.management.base import TermloomCommand
+
+
+class Command(TermloomCommand):
+    help = "Mark the terms in documents with a trained tagger. Labels in the input are ignored."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or archives")
+        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="of the output")
+        parser.add_argument("-o", "--output", required=True)
+        parser.add_argument("--model", default="", help="a folder or hub id; default: the latest")
+
+    def perform(self, **options: Any) -> dict[str, Any]:
+        arguments = {name: options[name] for name in ("files", "output", "model")}
+        job = jobs.create("tag", "Tag documents", tag, file_format=options["format"], **arguments)
+        return self.in_foreground(job)

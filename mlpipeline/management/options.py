@@ -1,0 +1,22 @@
+"""The options of every command that runs stages."""
+
+from typing import Any
+
+from django.core.management import CommandParser
+
+from mlpipeline import config
+
+
+def add_settings_options(parser: CommandParser) -> None:
+    parser.add_argument("--recipe", choices=config.RECIPES, default="default")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting, such as encoder.steps=300 or preset=biomedical",
+    )
+
+
+def overrides_in(options: dict[str, Any]) -> config.Overrides:
+    return config.parse_assignments(options["set"])

@@ -1,0 +1,1 @@
+"""From text to terms: dictionary, tagger and abbreviations. No Django."""

@@ -1,0 +1,44 @@
+"""Abbreviations that a text defines, by the method of Schwartz and Hearst (2003)."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kg.text.spans import Span
+
+_SHORT_FORM = re.compile(r"(?<=\s)\(([^\W_][\w-]{0,8}[^\W_])(?=\)|[,;] )")
+
+
+class Definition(NamedTuple):
+    short: Span
+    long: Span
+
+
+def find_definitions(text: str, sentence: Span) -> Iterator[Definition]:
+    for match in _SHORT_FORM.finditer(text, sentence.start, sentence.end):
+        short = match[1]
+        if short[1:] == short[1:].lower() and not (short[0].isupper() and len(short) <= 4):
+            continue
+        before = text[max(sentence.start, match.start() - 300) : match.start()]
+        end = match.start() - (len(before) - len(before.rstrip()))
+        words = list(re.finditer(r"\S+", before.rstrip()))[-min(len(short) + 5, 2 * len(short)) :]
+        window = before.rstrip()[words[0].start() :] if words else ""
+        length = _long_form_length(short, window)
+        if length > len(short) and short not in window[-length:].split():
+            yield Definition(Span(*match.span(1)), Span(end - length, end))
+
+
+def _long_form_length(short: str, window: str) -> int:
+    """The shortest ending of the window that has the letters in order, the first one opening a word."""
+    position = len(window)
+    letters = [letter.lower() for letter in short if letter.isalnum()]
+    for index in reversed(range(len(letters))):
+        position -= 1
+        while position >= 0 and (
+            window[position].lower() != letters[index]
+            or (index == 0 and position > 0 and window[position - 1].isalnum())
+        ):
+            position -= 1
+        if position < 0:
+            return 0
+    return len(re.split(r"\s", window[:position])[-1]) + len(window) - position

@@ -1,0 +1,66 @@
+"""Forward maximum matching: from the left, the longest term that is made of whole words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from ahocorasick_rs import AhoCorasick
+
+from kg.text.keys import HAN, PUNCTUATION, is_acronym, term_key, tidy
+from kg.text.spans import Span
+
+# Each character maps to one character, so offsets into the folded text are the document's.
+_FOLDING = (
+    PUNCTUATION
+    | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+    | {code: " " for code in range(0x3001) if chr(code).isspace()}
+    | {ord("İ"): "i", ord("µ"): "μ", ord("Σ"): "σ", ord("ς"): "σ"}
+)
+_INSIDE_A_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
+_SPACES = re.compile("  +")
+
+
+def _fold(text: str) -> str:
+    return text.translate(_FOLDING).lower()
+
+
+class Dictionary:
+    def __init__(self, spellings: Iterable[str]) -> None:
+        keys: dict[str, list[str]] = {}
+        for spelling in spellings:
+            keys.setdefault(tidy(_fold(spelling)), []).append(term_key(spelling))
+        keys.pop("", None)
+        self.keys = list(keys.values())
+        self.automaton = AhoCorasick(list(keys), store_patterns=False)
+
+    def match(self, text: str) -> Iterator[Span]:
+        """Spans labelled with the key of their term."""
+        position = 0
+        for start, end, pattern in sorted(self._whole_words(text), key=lambda m: (m[0], -m[1])):
+            if start >= position and (key := self._key_for(text[start:end], pattern)):
+                position = end
+                yield Span(start, end, key)
+
+    def _whole_words(self, text: str) -> Iterator[tuple[int, int, int]]:
+        folded = _fold(text)
+        places, removed = [0], [0]
+        for run in _SPACES.finditer(folded):
+            places.append(run.start() + 1 - removed[-1])
+            removed.append(removed[-1] + len(run[0]) - 1)
+        folded = _SPACES.sub(" ", folded)
+        for pattern, start, end in self.automaton.find_matches_as_indexes(folded, overlapping=True):
+            if not _INSIDE_A_WORD.match(folded, start) and not _INSIDE_A_WORD.match(folded, end):
+                yield (
+                    start + removed[bisect_right(places, start) - 1],
+                    end + removed[bisect_right(places, end - 1) - 1],
+                    pattern,
+                )
+
+    def _key_for(self, written: str, pattern: int) -> str:
+        """Case matters only where it tells a word from an acronym: 'was' and 'WAS'."""
+        key = term_key(written)
+        if key in self.keys[pattern]:
+            return key
+        return next(
+            (k for k in self.keys[pattern] if not is_acronym(k) and not is_acronym(key)), ""
+        )

@@ -1,0 +1,109 @@
+"""Loading, batching and optimising transformers, for the tagger and the encoder alike."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from kg.errors import UserError
+from mlpipeline.progress import Progress
+
+BATCH_TOKENS = 2048
+WARMUP_SHARE = 0.05
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def has_bfloat16() -> bool:
+    if device() == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def precision() -> str:
+    """Names the arithmetic that training uses here; results differ slightly between them."""
+    return f"{device()} {'bfloat16' if has_bfloat16() else 'float32'}"
+
+
+def fast_arithmetic() -> Any:
+    return torch.autocast(device(), dtype=torch.bfloat16, enabled=has_bfloat16())
+
+
+def fingerprint(name: str) -> Any:
+    """Changes when a model's folder does. A hub id stands for itself."""
+    files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
+    return [name, *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
+
+
+def load(model_class: Any, name: str | Path, layers: int = 0, **options: Any) -> tuple[Any, Any]:
+    """Return the model, on the best device, and its tokenizer. `layers` keeps the first ones."""
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        config = transformers.AutoConfig.from_pretrained(name, **options)
+        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+        model = model_class.from_pretrained(
+            name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
+        )
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"Cannot load the model '{name}'. Check the name and the connection to "
+            f"huggingface.co, or give a folder that holds the model. ({str(error).splitlines()[0]})"
+        ) from error
+    return model.to(device()).eval(), tokenizer
+
+
+def batches_by_length(lengths: Sequence[int], *, slack: float = 1.3) -> Iterator[list[int]]:
+    """Positions of sequences of like length, so that little time goes into padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[position]
+        if batch and (
+            length * (len(batch) + 1) > BATCH_TOKENS
+            or (length > slack * lengths[batch[0]] and len(batch) >= 8)
+        ):
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+def pad(rows: Sequence[Sequence[int]], value: int, device: Any) -> torch.Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
+
+
+def model_inputs(rows: Sequence[Sequence[int]], model: Any, tokenizer: Any) -> dict[str, Any]:
+    return {
+        "input_ids": pad(rows, tokenizer.pad_token_id, model.device),
+        "attention_mask": pad([[1] * len(row) for row in rows], 0, model.device),
+    }
+
+
+def optimise(
+    parameter_groups: list[dict[str, Any]],
+    losses: Iterable[torch.Tensor],
+    steps: int,
+    progress: Progress,
+) -> list[float]:
+    """Take one AdamW step for each loss, with warm-up and linear decay; return the losses."""
+    optimiser = torch.optim.AdamW(parameter_groups, weight_decay=0.0, fused=True)
+    schedule = transformers.get_linear_schedule_with_warmup(
+        optimiser, int(WARMUP_SHARE * steps), steps
+    )
+    history: list[float] = []
+    for loss in losses:
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        history.append(round(loss.item(), 4))
+        progress(len(history), steps)
+    return history

@@ -1,0 +1,109 @@
+"""The stages that train the term encoder and calibrate the pair scorer."""
+
+import random
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import polars as pl
+
+from kg.text.keys import bag_key
+from mlpipeline.artifacts import Report
+from mlpipeline.stages import Context, tables
+from mlpipeline.synonyms.calibration import Sample, calibrate
+from mlpipeline.synonyms.certain import Term
+from mlpipeline.synonyms.encoder import Encoder
+from mlpipeline.synonyms.examples import Decided, Example, label_terms
+from mlpipeline.synonyms.substitutions import learn_substitutions
+from mlpipeline.synonyms.training import Examples, Trainer, planned_steps
+
+MODEL_FOLDER = "model"
+# A model that has lost layers needs about this much training to be as good as it was.
+STEPS_TO_RECOVER = 60
+
+
+def _for_training(examples: Sequence[Example], keep: Collection[str] = ()) -> list[Example]:
+    """One term for each wording: plurals and permutations would teach nothing."""
+    chosen: dict[tuple[int, str], Example] = {}
+    for example in sorted(examples, key=lambda e: ", " in e.text):
+        if not example.held_out:
+            wording = example.text if example.text in keep else bag_key(example.text)
+            chosen.setdefault((example.label, wording), example)
+    return list(chosen.values())
+
+
+def encoder(context: Context) -> Report:
+    settings = context.settings.encoder
+    seeds = [
+        Term(*row) for row in context.read("seeds").select("text", "sense", "codes").iter_rows()
+    ]
+    labelled, judged = label_terms(seeds, map(Decided._make, context.read("decisions").iter_rows()))
+    trained = _for_training(labelled, {text for pair in judged for text in pair})
+    position = {example.text: index for index, example in enumerate(trained)}
+    examples = Examples(
+        [example.text for example in trained],
+        [example.label for example in trained],
+        [(position[a], position[b]) for a, b in judged],
+    )
+    recovers = planned_steps(examples, settings) >= STEPS_TO_RECOVER
+    model = Encoder(settings.model, settings.layers if recovers else 0)
+    losses = Trainer(model, examples, settings, context.settings.seed).train(context.progress)
+    model.save(context.output / MODEL_FOLDER)
+    context.write(
+        "examples", tables.table(tables.EXAMPLES, trained + [e for e in labelled if e.held_out])
+    )
+    report = {
+        "terms": len(trained),
+        "judged pairs": len(judged),
+        "steps": len(losses),
+        "losses": losses,
+    }
+    return (
+        report if losses else report | {"note": "No training was done; the base encoder is used."}
+    )
+
+
+def load_encoder(context: Context) -> Encoder:
+    return Encoder(context.inputs["encoder"].folder / MODEL_FOLDER)
+
+
+def scorer(context: Context) -> Report:
+    settings, model = context.settings.scorer, load_encoder(context)
+    examples = context.read("encoder", "examples")
+    held_out, trained = examples.filter("held_out"), examples.filter(~pl.col("held_out"))
+    vectors = model.encode(examples["text"].to_list(), context.progress)
+    row_of = {text: row for row, text in enumerate(examples["text"])}
+
+    def encode(texts: Sequence[str]) -> np.ndarray:
+        known = [row_of.get(text, -1) for text in texts]
+        return model.encode(texts) if -1 in known else vectors[known]
+
+    texts, labels = trained["text"].to_list(), trained["label"].to_list()
+    substitutions = learn_substitutions(texts, labels, encode(texts))
+    concepts = sorted(set(labels))
+    share = (
+        min(max(settings.crowd - len(held_out), 0) / max(len(trained), 1), 1)
+        if settings.crowd
+        else 1
+    )
+    drawn = random.Random(context.settings.seed).sample(concepts, round(share * len(concepts)))
+    both = pl.concat([held_out, trained.filter(pl.col("label").is_in(drawn))])
+    sample = Sample(both["text"].to_list(), both["label"].to_list(), len(held_out))
+    fitted, curve = calibrate(sample, encode, substitutions, settings.precision, context.progress)
+    fitted.save(context.output)
+
+    report: Report = {
+        "held-out terms": len(held_out),
+        "curve": [point._asdict() for point in curve],
+    }
+    for point in curve:
+        if point.threshold == fitted.threshold:
+            estimate = {"precision": point.precision, "recall": point.recall}
+            return report | {
+                "threshold": point.threshold,
+                "estimate on held-out concepts": estimate,
+            }
+    return report | {
+        "note": f"The vocabularies have too few synonyms to show {settings.precision:.0%} precision. "
+        "The scorer merges nothing: only shared ids, spelling variants and defined abbreviations "
+        "are merged, and other close pairs go to review."
+    }

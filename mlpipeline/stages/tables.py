@@ -1,0 +1,74 @@
+"""The columns of the tables that stages hand to each other."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import polars as pl
+
+from kg.text.spans import Span
+
+Schema = dict[str, Any]
+
+_CODES = pl.List(pl.List(pl.String))
+DOCUMENTS: Schema = {"id": int, "text": str, "title_length": int, "language": str, "side": str}
+VOCABULARY: Schema = {"vocabulary": str, "code": str, "text": str, "semantic_type": str}
+DECISIONS: Schema = {
+    "verdict": str,
+    "left": str,
+    "left_sense": str,
+    "right": str,
+    "right_sense": str,
+}
+SEEDS: Schema = {
+    "text": str,
+    "key": str,
+    "sense": str,
+    "codes": _CODES,
+    "types": pl.List(pl.String),
+    "is_heading": bool,
+    "fault": str,
+}
+SPANS: Schema = {"document": int, "start": int, "end": int, "label": str}
+MATCHES: Schema = SPANS | {"is_variant": bool}
+PREDICTIONS: Schema = SPANS | {"confidence": float}
+# A term is known by its row in this table, until publishing gives it its permanent id.
+TERMS: Schema = {
+    "text": str,
+    "sense": str,
+    "codes": _CODES,
+    "count": int,
+    "long_form": int,
+    "origin": str,
+    "type_votes": str,
+    "is_heading": bool,
+}
+OCCURRENCES: Schema = {"term": int, "document": int, "spans": pl.List(pl.List(pl.Int64))}
+DROPPED: Schema = {"text": str, "reason": str, "predictions": int}
+EXAMPLES: Schema = {"text": str, "label": int, "held_out": bool}
+GROUPS: Schema = {"group": int}
+DOUBTS: Schema = {
+    "left": int,
+    "right": int,
+    "band": str,
+    "reason": str,
+    "cosine": float,
+    "chance": float,
+}
+
+
+def table(schema: Schema, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
+    columns = list(zip(*rows, strict=True)) or [() for _ in schema]
+    return pl.DataFrame(dict(zip(schema, map(list, columns), strict=True)), schema=schema)
+
+
+def spans_by_document(spans: pl.DataFrame) -> dict[int, list[Span]]:
+    found: dict[int, list[Span]] = defaultdict(list)
+    for document, *span in spans.select(*SPANS).iter_rows():
+        found[document].append(Span(*span))
+    return found
+
+
+def tally(column: pl.Series) -> dict[str, int]:
+    """How often each value but the empty one occurs, most frequent first."""
+    return {value: count for value, count in column.value_counts(sort=True).iter_rows() if value}

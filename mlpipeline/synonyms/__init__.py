@@ -1,0 +1,1 @@
+"""From terms to concepts: encoder, pair scorer and grouping. No Django."""

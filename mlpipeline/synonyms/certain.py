@@ -1,0 +1,74 @@
+"""The groups that need no model: shared ids, spelling variants and defined abbreviations."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from kg.graph.partition import Partition
+from kg.text.keys import bag_key, is_acronym, language_of, uninverted, variant_key
+
+
+class Term(NamedTuple):
+    text: str
+    sense: str = ""
+    codes: Sequence[Sequence[str]] = ()  # (vocabulary, id)
+    count: int = 0
+    long_form: int | None = None  # the row of the term that this one abbreviates
+
+
+def _join(partition: Partition, rows_by_key: dict[Hashable, list[int]]) -> None:
+    for rows in rows_by_key.values():
+        leaders: list[int] = []
+        for row in rows:
+            leader = next((x for x in leaders if not partition.codes_clash(x, row)), None)
+            if leader is None:
+                leaders.append(row)
+            else:
+                partition.merge(leader, row)
+
+
+def vocabulary_groups(terms: Sequence[Term]) -> Partition:
+    partition = Partition(range(len(terms)))
+    by_code: dict[Hashable, list[int]] = defaultdict(list)
+    for row, term in enumerate(terms):
+        partition.add_codes(row, term.codes)
+        for vocabulary, code in term.codes:
+            # An id with a prefix, such as MESH:D003920, means the same in every vocabulary.
+            by_code[code if ":" in code else (vocabulary, code)].append(row)
+    _join(partition, by_code)
+    return partition
+
+
+def certain_groups(terms: Sequence[Term]) -> Partition:
+    partition = vocabulary_groups(terms)
+    by_variant: dict[Hashable, list[int]] = defaultdict(list)
+    for row, term in enumerate(terms):
+        if term.sense:
+            continue
+        for spelling in dict.fromkeys([term.text, uninverted(term.text)]):
+            by_variant[variant_key(spelling) or spelling].append(row)
+    for key, rows in by_variant.items():
+        coded = [row for row in rows if terms[row].codes]
+        # A spelling that fits two ids of one vocabulary belongs to neither for certain.
+        if any(partition.codes_clash(coded[0], row) for row in coded[1:]):
+            by_variant[key] = [row for row in rows if not terms[row].codes]
+    _join(partition, by_variant)
+    for row, term in enumerate(terms):
+        if term.long_form is not None:
+            partition.merge(term.long_form, row)
+    return partition
+
+
+def is_comparable(term: Term) -> bool:
+    """Whether a vector says anything about the term's meaning."""
+    return not term.sense and not is_acronym(term.text) and language_of(term.text) == "en"
+
+
+def representatives(terms: Sequence[Term], partition: Partition) -> list[int]:
+    """One row for each wording in each group, so that variants do not crowd out neighbours."""
+    chosen: dict[tuple[int, str], int] = {}
+    ranked = sorted(range(len(terms)), key=lambda r: (-terms[r].count, ", " in terms[r].text))
+    for row in ranked:
+        if is_comparable(terms[row]):
+            chosen.setdefault((partition.root[row], bag_key(terms[row].text)), row)
+    return sorted(chosen.values())

@@ -1,0 +1,97 @@
+"""Which pairs to put to curators: what the machine left apart, and a sample of what it merged."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kg.graph.partition import Partition
+from kg.text.contrasts import contrast
+from mlpipeline.config import ReviewSettings
+from mlpipeline.synonyms.candidates import Candidates
+from mlpipeline.synonyms.certain import Term, vocabulary_groups
+
+# The scorer does not know that a vocabulary's makers looked at such a pair and kept it apart.
+LISTED_APART_FACTOR = 0.2
+
+
+class Doubt(NamedTuple):
+    left: int
+    right: int
+    band: str
+    reason: str
+    cosine: float
+    chance: float
+
+
+def worth_scoring(
+    partition: Partition,
+    rows: np.ndarray,
+    candidates: Candidates,
+    settings: ReviewSettings,
+) -> Candidates:
+    """Without the pairs that are settled: together already, or listed apart and not close."""
+    ends = zip(rows[candidates.left].tolist(), rows[candidates.right].tolist(), strict=True)
+    keep = [
+        not partition.together(a, b) and (close or not partition.codes_clash(a, b))
+        for (a, b), close in zip(ends, candidates.cosine >= settings.band_low, strict=True)
+    ]
+    return candidates.where(np.array(keep, dtype=bool))
+
+
+def doubtful_pairs(
+    terms: Sequence[Term],
+    partition: Partition,
+    rows: np.ndarray,
+    candidates: Candidates,
+    chances: np.ndarray,
+    settings: ReviewSettings,
+) -> list[Doubt]:
+    """For each two groups that may be one concept, their likeliest pair."""
+    wanted = (candidates.cosine >= settings.band_low) | (chances >= settings.min_chance)
+    doubts: dict[frozenset[int], Doubt] = {}
+    for position in sorted(np.flatnonzero(wanted), key=lambda p: -chances[p]):
+        a, b = int(rows[candidates.left[position]]), int(rows[candidates.right[position]])
+        groups = frozenset((partition.root[a], partition.root[b]))
+        if len(groups) == 1 or groups in doubts:
+            continue
+        cosine, chance = float(candidates.cosine[position]), float(chances[position])
+        band = (
+            "below"
+            if cosine < settings.band_low
+            else "near"
+            if cosine <= settings.band_high
+            else "above"
+        )
+        reason = ""
+        if partition.codes_clash(a, b):
+            reason, chance = (
+                "A vocabulary lists them under different ids",
+                chance * LISTED_APART_FACTOR,
+            )
+        elif difference := contrast(terms[a].text, terms[b].text):
+            reason = f"They differ in {difference}"
+        doubts[groups] = Doubt(a, b, band, reason, cosine, chance)
+    return list(doubts.values())
+
+
+def automatic_merges(terms: Sequence[Term], partition: Partition) -> list[tuple[int, int]]:
+    """One pair for each term, or vocabulary concept, that the machine added to a group."""
+    listed = vocabulary_groups(terms)
+    merges = []
+    for group in partition.groups():
+        ranked = sorted(
+            group, key=lambda row: (not terms[row].codes, bool(terms[row].sense), -terms[row].count)
+        )
+        leaders: dict[int, int] = {}
+        for row in ranked:
+            leaders.setdefault(listed.root[row], row)
+        first, *others = leaders.values()
+        merges += [(first, row) for row in others]
+    return merges
+
+
+def audit_sample(merges: Sequence[tuple[int, int]], size: int, seed: int) -> list[Doubt]:
+    sample = random.Random(seed).sample(merges, min(size, len(merges)))
+    return [Doubt(a, b, "audit", "", 0.0, 0.0) for a, b in sample]

@@ -1,0 +1,69 @@
+"""The term encoder: a transformer and its pooling, giving unit vectors."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import AutoModel
+
+from mlpipeline import pretrained
+from mlpipeline.progress import Progress, silent
+
+MAX_TOKENS = 32
+# Pooling belongs to the model: these were trained and measured with another than the mean.
+POOLING = {
+    "cambridgeltl/SapBERT-from-PubMedBERT-fulltext": "cls",
+    "GanjinZero/coder_eng_pp": "padded_mean",
+}
+POOLING_FILE = "pooling.json"
+
+
+class Encoder:
+    def __init__(self, name: str | Path, layers: int = 0) -> None:
+        self.model, self.tokenizer = pretrained.load(AutoModel, name, layers)
+        saved = Path(name) / POOLING_FILE
+        self.pooling: str = (
+            json.loads(saved.read_text())["pooling"]
+            if saved.is_file()
+            else POOLING.get(str(name), "mean")
+        )
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        (folder / POOLING_FILE).write_text(json.dumps({"pooling": self.pooling}))
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        if not texts:
+            return []
+        lowered = [text.lower() for text in texts]
+        return self.tokenizer(lowered, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+
+    def forward(self, rows: Sequence[list[int]], progress: Progress = silent) -> torch.Tensor:
+        """Unit vectors for tokenized terms, in their order."""
+        order: list[int] = []
+        pooled = []
+        for batch in pretrained.batches_by_length([len(row) for row in rows]):
+            pooled.append(self._pool([rows[position] for position in batch]))
+            order += batch
+            progress(len(order), len(rows))
+        return torch.cat(pooled)[torch.tensor(order).argsort()]
+
+    def _pool(self, rows: list[list[int]]) -> torch.Tensor:
+        inputs = pretrained.model_inputs(rows, self.model, self.tokenizer)
+        if self.pooling == "padded_mean":
+            missing = (0, MAX_TOKENS - inputs["input_ids"].shape[1])
+            inputs = {name: torch.nn.functional.pad(x, missing) for name, x in inputs.items()}
+        states = self.model(**inputs).last_hidden_state
+        if self.pooling == "mean":
+            states = states * inputs["attention_mask"].unsqueeze(-1)
+        vectors = states[:, 0] if self.pooling == "cls" else states.sum(dim=1)
+        return torch.nn.functional.normalize(vectors.float(), dim=-1)
+
+    def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        if not texts:
+            return np.zeros((0, self.model.config.hidden_size), dtype=np.float32)
+        with torch.inference_mode():
+            return self.forward(self.tokenize(texts), progress).cpu().numpy()

@@ -1,0 +1,45 @@
+"""Merges groups of terms, by the scorer's chances or by the published method."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kg.graph.partition import Partition
+from kg.text.contrasts import contrast
+from mlpipeline.config import GroupingSettings
+from mlpipeline.synonyms.candidates import Candidates
+from mlpipeline.synonyms.certain import Term
+from mlpipeline.synonyms.linkage import Merge, link
+from mlpipeline.synonyms.ratio_cut import published_groups
+
+
+def merge_likely(
+    terms: Sequence[Term],
+    partition: Partition,
+    rows: np.ndarray,
+    candidates: Candidates,
+    chances: np.ndarray,
+    threshold: float,
+) -> list[Merge]:
+    """`rows` gives the term behind each of the candidates' positions."""
+    ends = rows[candidates.left].tolist(), rows[candidates.right].tolist()
+    edges = zip(*ends, chances.tolist(), strict=True)
+    return link(
+        partition, edges, threshold, lambda a, b: bool(contrast(terms[a].text, terms[b].text))
+    )
+
+
+def merge_components(
+    partition: Partition,
+    rows: np.ndarray,
+    candidates: Candidates,
+    vectors: np.ndarray,
+    settings: GroupingSettings,
+) -> None:
+    near = candidates.where(candidates.cosine >= settings.threshold)
+    edges = near.left, near.right, near.cosine
+    for group in published_groups(vectors, edges, settings.largest, settings.stop_similarity):
+        first, *others = rows[group].tolist()
+        for row in others:
+            if not partition.codes_clash(first, row):
+                partition.merge(first, row)

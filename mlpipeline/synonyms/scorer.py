@@ -1,0 +1,73 @@
+"""The pair scorer: boosted trees that give the chance that two terms are synonyms."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from mlpipeline.progress import Progress, silent
+from mlpipeline.synonyms.candidates import LOWEST_COSINE, Candidates
+from mlpipeline.synonyms.features import Encode, pair_features
+
+FEWEST_OF_EACH_CLASS = 50
+
+
+def can_fit(truth: np.ndarray) -> bool:
+    return bool(min(truth.sum(), (~truth).sum()) >= FEWEST_OF_EACH_CLASS)
+
+
+def fit_trees(features: np.ndarray, truth: np.ndarray) -> Any:
+    return HistGradientBoostingClassifier(
+        learning_rate=0.05,
+        max_iter=300,
+        max_leaf_nodes=24,
+        min_samples_leaf=30,
+        max_features=0.3,
+        l2_regularization=5.0,
+        early_stopping=False,
+        random_state=0,
+    ).fit(features, truth)
+
+
+@dataclass
+class Scorer:
+    """Kept as its training examples, because fitted trees could only be stored as a pickle.
+
+    Without a threshold there was too little to calibrate on, and nothing may be merged by it.
+    """
+
+    substitutions: np.ndarray
+    features: np.ndarray
+    truth: np.ndarray
+    threshold: float | None = None
+
+    def chances(
+        self,
+        texts: Sequence[str],
+        candidates: Candidates,
+        encode: Encode,
+        progress: Progress = silent,
+    ) -> np.ndarray:
+        if not can_fit(self.truth) or not len(candidates.left):
+            # Enough to order a queue by, and never used to merge.
+            return np.clip((candidates.cosine - LOWEST_COSINE) / (1 - LOWEST_COSINE), 0, 1) ** 4
+        features = pair_features(texts, candidates, encode, self.substitutions, progress)
+        return fit_trees(self.features, self.truth).predict_proba(features)[:, 1]
+
+    def save(self, folder: Path) -> None:
+        np.savez_compressed(
+            folder / "scorer.npz",
+            substitutions=self.substitutions,
+            features=self.features,
+            truth=self.truth,
+        )
+        (folder / "scorer.json").write_text(json.dumps({"threshold": self.threshold}))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        with np.load(folder / "scorer.npz") as arrays:
+            return cls(**arrays, **json.loads((folder / "scorer.json").read_text()))

@@ -1,0 +1,14 @@
+from django.urls import path
+
+from mlpipeline.views import runs, tools
+
+urlpatterns = [
+    path("runs/", runs.runs, name="runs"),
+    path("runs/start/", runs.start_run, name="start_run"),
+    path("runs/<int:pk>/", runs.run, name="run"),
+    path("tools/", tools.tools, name="tools"),
+    path("tools/graph/", tools.start_graph_export, name="export_graph"),
+    path("tools/feedback/", tools.start_feedback_export, name="export_feedback"),
+    path("tools/tag/", tools.start_tagging, name="tag"),
+    path("tools/cluster/", tools.start_clustering, name="cluster"),
+]

@@ -1,0 +1,66 @@
+"""Exports, tagging and clustering from the browser. Each is a job that ends in a download."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from curation.feedback import export_feedback
+from curation.graph_export import export_graph
+from kg import jobs
+from kg.models import Job
+from kg.views.jobs import start, uploads_in
+from mlpipeline import tagging
+from mlpipeline.clustering import cluster
+from mlpipeline.runs import latest_arguments
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+RECENT_JOBS = 10
+
+
+def tools(request: Request) -> HttpResponse:
+    own = Job.objects.filter(author=request.user, kind__in=["export", "tag", "cluster"])
+    context = {"jobs": own.order_by("-pk")[:RECENT_JOBS], "formats": tagging.FORMATS}
+    return render(request, "mlpipeline/tools.html", context)
+
+
+@require_POST
+def start_graph_export(request: Request) -> HttpResponse:
+    return start(
+        jobs.create("export", "Export the graph", export_graph, request.user), download="graph.zip"
+    )
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def start_feedback_export(request: Request) -> HttpResponse:
+    job = jobs.create("export", "Export feedback", export_feedback, request.user)
+    return start(job, download="feedback.zip")
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def start_tagging(request: Request) -> HttpResponse:
+    uploads, file_format = uploads_in(request), request.POST.get("format")
+    if file_format not in tagging.FORMATS:
+        raise Http404
+    job = jobs.create(
+        "tag", "Tag documents", tagging.tag, request.user, files=[], file_format=file_format
+    )
+    return start(job, uploads, f"tagged.{file_format}")
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def start_clustering(request: Request) -> HttpResponse:
+    uploads, (recipe, overrides) = uploads_in(request), latest_arguments()
+    job = jobs.create(
+        "cluster",
+        "Cluster terms",
+        cluster,
+        request.user,
+        files=[],
+        recipe=recipe,
+        overrides=overrides,
+    )
+    return start(job, uploads, "groups.tsv")

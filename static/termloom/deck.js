@@ -1,0 +1,40 @@
+// The review deck. An answered card is hidden at once, and removed only when the server has it.
+"use strict";
+
+const deck = document.getElementById("deck");
+const undo = document.getElementById("undo");
+const PAUSE_AFTER_FAILURE_MS = 800;
+const REFUSED = 409;
+
+deck.addEventListener(
+  "submit",
+  ({ target: card, submitter }) => {
+    // htmx reads the form when the request's turn comes, and by then the pressed button is forgotten.
+    card.elements.answer.value = submitter.value;
+    card.classList.add("sent");
+    showProblem("");
+  },
+  { capture: true },
+);
+
+deck.addEventListener("htmx:afterRequest", ({ target: card, detail }) => {
+  if (detail.successful || detail.xhr.status === REFUSED) {
+    setTimeout(() => card.remove());
+    return;
+  }
+  // The card comes back, and must not catch a key that was meant for the next one.
+  card.classList.remove("sent");
+  deck.inert = true;
+  setTimeout(() => (deck.inert = false), PAUSE_AFTER_FAILURE_MS);
+});
+
+// Undo replaces the deck, so an answer given meanwhile would be lost with its card.
+undo.addEventListener("click", () => {
+  deck.inert = true;
+  showProblem("");
+});
+undo.addEventListener("htmx:afterRequest", () => (deck.inert = false));
+
+window.addEventListener("beforeunload", (event) => {
+  if (deck.querySelector(".sent")) event.preventDefault();
+});

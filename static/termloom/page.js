@@ -1,0 +1,50 @@
+// What every page shares: keys that press visible controls, and failed requests made visible.
+"use strict";
+
+const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
+
+/** The shortcut that a key press means, or null while the user is typing or using the browser's. */
+function shortcutOf(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return null;
+  if (event.target.matches(TYPING)) return null;
+  if (event.key === "Enter" && event.target.matches("a, button, summary")) return null;
+  return event.key.toLowerCase();
+}
+
+function showProblem(message) {
+  const problem = document.getElementById("problem");
+  problem.textContent = message;
+  problem.hidden = !message;
+}
+
+document.addEventListener("keydown", (event) => {
+  const leaving = event.key === "Escape" || (event.key === "Enter" && "leaveOnEnter" in event.target.dataset);
+  if (leaving && !event.isComposing && event.target.matches(TYPING)) {
+    event.preventDefault();
+    event.target.blur();
+    return;
+  }
+  const key = shortcutOf(event);
+  // A key held down must not answer card after card.
+  if (!key || event.repeat) return;
+  const control = [...document.querySelectorAll("[data-key]")].find(
+    (each) => each.dataset.key === key && each.checkVisibility() && !each.closest("[inert]"),
+  );
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches(TYPING)) control.focus();
+  else control.click();
+});
+
+document.addEventListener("change", (event) => {
+  event.target.closest("form[data-submit-on-change]")?.requestSubmit();
+});
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const isPlain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  showProblem(isPlain ? xhr.responseText : `The server refused that (${xhr.status}), so it was not saved. Reload the page.`);
+});
+
+for (const name of ["htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(name, () => showProblem("The server cannot be reached. Try again when it is back."));
+}

@@ -1,0 +1,114 @@
+"""Django settings. docs/settings.md lists the environment variables read here."""
+
+import os
+import zlib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from termloom.home import open_home, secret_key
+
+TERMLOOM_HOME = open_home()
+TERMLOOM_DEMO = os.environ.get("TERMLOOM_DEMO") == "1"
+TERMLOOM_ID_PREFIX = os.environ.get("TERMLOOM_ID_PREFIX", "TL")
+TERMLOOM_URL = os.environ.get("TERMLOOM_URL", "").rstrip("/")
+
+DEBUG = False
+SECRET_KEY = secret_key(TERMLOOM_HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if public_host := urlsplit(TERMLOOM_URL).hostname:
+    ALLOWED_HOSTS.append(public_host)
+    CSRF_TRUSTED_ORIGINS = [TERMLOOM_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TERMLOOM_URL.startswith("https:")
+# Browsers share cookies between ports, so the demo would sign people out of real work.
+SESSION_COOKIE_NAME = f"termloom_{zlib.crc32(bytes(TERMLOOM_HOME)):08x}"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_tasks",
+    "django_tasks_db",
+    "termloom",
+    "termloom.accounts",
+    "kg",
+    "curation",
+    "mlpipeline",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "termloom.middleware.SignInMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "termloom.middleware.UserErrorMiddleware",
+]
+ROOT_URLCONF = "termloom.urls"
+
+SQLITE_OPTIONS = {
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 60,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+}
+database: Any = {"ENGINE": "django.db.backends.sqlite3", "NAME": TERMLOOM_HOME / "termloom.sqlite3"}
+if database_url := os.environ.get("DATABASE_URL"):
+    database = dj_database_url.parse(database_url)
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = SQLITE_OPTIONS
+DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["files", "models"]}}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+
+# The wheel carries these folders inside the package; a checkout has them beside it.
+PACKAGE = Path(__file__).parent
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "kg.views.filters"],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static", ("plotly", str(files("plotly") / "package_data"))]
+WHITENOISE_USE_FINDERS = True
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = os.environ.get("TERMLOOM_TIME_ZONE", "UTC")
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "ERROR"},
+    "loggers": {"django": {"level": "ERROR"}},
+}

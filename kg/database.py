@@ -22,7 +22,8 @@ SQLITE_PAUSE_SECONDS = 0.02
 
 _PLACEHOLDER = re.compile(r":(\w+)")
 # Threads queue fairly here; left to SQLite they would sleep and retry.
-_write_lock = threading.RLock()
+_write_lock = threading.Lock()
+_thread = threading.local()
 
 
 def _bind(sql: str, parameters: dict[str, Any]) -> tuple[str, list[Any]]:
@@ -54,8 +55,16 @@ def execute(sql: str, **parameters: Any) -> int:
 
 @contextmanager
 def writing() -> Iterator[None]:
-    with _write_lock, transaction.atomic(savepoint=False):
+    """A transaction. Nested uses join the outermost one, and fail with it."""
+    if getattr(_thread, "is_writing", False):
         yield
+        return
+    with _write_lock, transaction.atomic():
+        _thread.is_writing = True
+        try:
+            yield
+        finally:
+            _thread.is_writing = False
 
 
 def chunks(items: Iterable[Item], size: int = BATCH_ROWS) -> Iterator[list[Item]]:

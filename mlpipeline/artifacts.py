@@ -1,4 +1,4 @@
-"""Stage outputs on disk, named by a hash of all that went into them. A folder is whole or absent."""
+"""Stage outputs, named by a hash of all that went into them. A folder is whole or absent."""
 
 import hashlib
 import io

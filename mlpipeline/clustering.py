@@ -28,13 +28,8 @@ def cluster(
     with replacing_file(Path(output)) as target:
         runner.read_sources("vocabulary", "decisions")
         reports = [runner.run(name).report for name in ("seeds", "encoder", "scorer")]
-        listed = {
-            key: codes
-            for key, codes in runner.made["seeds"]
-            .table("seeds")
-            .filter(sense="")["key", "codes"]
-            .iter_rows()
-        }
+        seeds = runner.made["seeds"].table("seeds").filter(sense="")
+        listed = dict(seeds.select("key", "codes").iter_rows())
         terms = (
             (text, "", listed.get(term_key(text), []), 0, None, "listed", "{}", False)
             for text in texts

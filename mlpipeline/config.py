@@ -46,7 +46,7 @@ class DiscoverySettings(Section):
 
 
 class EncoderSettings(TrainingSettings):
-    anchors: int = Field(4, ge=1, description="Anchor terms in one step.")
+    anchors: int = Field(8, ge=1, description="Anchor terms in one step.")
     neighbours: int = Field(30, ge=1, le=200, description="Hard negatives found for each anchor.")
 
 
@@ -109,12 +109,12 @@ class Settings(Section):
 Overrides = dict[str, Any]
 
 DEFAULTS: Overrides = {
-    "tagger.steps": 600,
+    "tagger.steps": 400,
     "tagger.max_epochs": 6,
     "tagger.batch_size": 32,
     "tagger.learning_rate": 2e-4,
-    "encoder.layers": 3,
-    "encoder.steps": 900,
+    "encoder.layers": 2,
+    "encoder.steps": 1500,
     "encoder.max_epochs": 8,
     "encoder.batch_size": 128,
     "encoder.learning_rate": 3e-4,

@@ -88,22 +88,39 @@ def model_inputs(rows: Sequence[Sequence[int]], model: Any, tokenizer: Any) -> d
 
 
 def optimise(
-    parameter_groups: list[dict[str, Any]],
+    model: Any,
     losses: Iterable[torch.Tensor],
     steps: int,
     progress: Progress,
+    *,
+    rate: float,
+    piece_rate: float,
 ) -> list[float]:
-    """Take one AdamW step for each loss, with warm-up and linear decay; return the losses."""
-    optimiser = torch.optim.AdamW(parameter_groups, weight_decay=0.0, fused=True)
-    schedule = transformers.get_linear_schedule_with_warmup(
-        optimiser, int(WARMUP_SHARE * steps), steps
-    )
+    """Take one Adam step for each loss, with warm-up and linear decay; return the losses.
+
+    Word pieces hold most of a compact model's weights and a batch uses few of them, so only
+    those are updated, at their own rate. Dropout stays off: it costs a third of a CPU's time.
+    """
+    if device() == "cpu":
+        model.set_attn_implementation("eager")  # Its backward pass is far quicker on short rows.
+    pieces = model.get_input_embeddings()
+    pieces.sparse = True
+    layers = [parameter for parameter in model.parameters() if parameter is not pieces.weight]
+    optimisers = [
+        torch.optim.Adam(layers, lr=rate, fused=True),
+        torch.optim.SparseAdam([pieces.weight], lr=piece_rate),
+    ]
+    schedules = [
+        transformers.get_linear_schedule_with_warmup(optimiser, int(WARMUP_SHARE * steps), steps)
+        for optimiser in optimisers
+    ]
     history: list[float] = []
     for loss in losses:
         loss.backward()
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
         history.append(round(loss.item(), 4))
         progress(len(history), steps)
     return history

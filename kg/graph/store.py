@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any
 
 from kg import database
@@ -59,14 +60,10 @@ def _member(*row: Any) -> Member:
 
 
 def insert_members(version: int, members: Iterable[Member]) -> None:
-    database.insert(
-        Membership,
-        "version_id term_id concept_id machine_group origin count codes type_votes is_heading",
-        (
-            (version, m.term, m.concept, m.machine_group, m.origin, m.count, m.codes, m.type_votes, m.is_heading)
-            for m in members
-        ),
-    )  # fmt: skip
+    columns = "machine_group origin count codes type_votes is_heading"
+    values = attrgetter("term", "concept", *columns.split())
+    rows = ((version, *values(member)) for member in members)
+    database.insert(Membership, f"version_id term_id concept_id {columns}", rows)
 
 
 def insert_concepts(version: int, summaries: Mapping[int, Summary]) -> None:

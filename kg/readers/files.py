@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from kg.errors import BadFile
 
@@ -46,7 +46,8 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with _blaming(self.name), self.opener() as stream:
-            yield gzip.open(stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
+            packed = stream.peek(2)[:2] == b"\x1f\x8b"
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines with their own endings."""

@@ -24,12 +24,15 @@ def find_definitions(text: str, sentence: Span) -> Iterator[Definition]:
         words = list(re.finditer(r"\S+", before.rstrip()))[-min(len(short) + 5, 2 * len(short)) :]
         window = before.rstrip()[words[0].start() :] if words else ""
         length = _long_form_length(short, window)
-        if length > len(short) and short not in window[-length:].split():
+        spelled_out = window[-length:].split()
+        # More words than letters is nearly always a clause that happens to hold the letters.
+        fits = sum(len(word) > 3 for word in spelled_out) <= len(short)
+        if length > len(short) and fits and short not in spelled_out:
             yield Definition(Span(*match.span(1)), Span(end - length, end))
 
 
 def _long_form_length(short: str, window: str) -> int:
-    """The shortest ending of the window that has the letters in order, the first one opening a word."""
+    """The window's shortest ending that has the letters in order, the first opening a word."""
     position = len(window)
     letters = [letter.lower() for letter in short if letter.isalnum()]
     for index in reversed(range(len(letters))):

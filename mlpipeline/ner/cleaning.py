@@ -1,6 +1,7 @@
 """Rules that say why a string should not be looked for in text. An empty reason means keep."""
 
 import re
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 
@@ -12,6 +13,7 @@ MOST_WORDS = 8
 # Penn Treebank tags of words that can neither open nor close a name.
 FUNCTION_TAGS = frozenset({"CC", "DT", "EX", "IN", "MD", "PRP", "PRP$", "TO", "WDT", "WP", "WRB"})
 NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS", "VBG", "FW", "CD", "SYM"})
+_ADJECTIVE = re.compile(r"(?:ular|ous|[^m]ial|ic|ed|ical|ary|ory)$")
 _BRACKETS = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 
 
@@ -46,17 +48,27 @@ def seed_fault(text: str) -> str:
     return "" if _tag(key) in NOUN_TAGS else "common word"
 
 
-def discovery_fault(text: str) -> str:
-    """A new term has no vocabulary to vouch for it, so it must also look like a name."""
+def last_word(key: str) -> str:
+    return re.split(r"[ -]", key)[-1]
+
+
+def discovery_fault(text: str, heads: Container[str]) -> str:
+    """A new term must also look like a name. `heads` are the last words of the seeds."""
     if fault := seed_fault(text):
         return fault
     key = term_key(text)
     words = key.split()
     if len(words) > MOST_WORDS:
         return "too long"
-    if not re.fullmatch(r"[\w(\[].*[\w)\]+]", key) or re.search(r"[,;:.] | [(\[]|/\D", key):
+    if not re.fullmatch(r"[\w(\[].*[\w)\]+]", key) or re.search(r"[,;:.)-] | [(\[]|/\D", key):
         return "punctuation"
-    if _tag(words[0]) in FUNCTION_TAGS or {"and", "or"} & set(words):
+    linking = [word for word in words[1:-1] if len(word) > 1 and word != "of"]
+    if any(_tag(word) in FUNCTION_TAGS for word in [words[0], *linking]):
         return "not one noun phrase"
-    last = re.split(r"[ -]", key)[-1]
-    return "" if len(last) < SHORTEST_TERM or _tag(last) in NOUN_TAGS else "does not end in a noun"
+    return "" if _is_noun(last_word(key), heads) else "does not end in a noun"
+
+
+def _is_noun(word: str, heads: Container[str]) -> bool:
+    if word in heads or len(word) == 1:
+        return True
+    return _tag(word) in NOUN_TAGS and not _ADJECTIVE.search(word)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kg.text.keys import MAX_TERM_LENGTH, term_key, tidy
 from mlpipeline.config import DiscoverySettings
-from mlpipeline.ner.cleaning import discovery_fault
+from mlpipeline.ner.cleaning import discovery_fault, last_word
 from mlpipeline.ner.dictionary import Dictionary
 
 
@@ -20,8 +20,8 @@ class Candidate:
 
     @property
     def text(self) -> str:
-        """The usual spelling; a capital that only opens a sentence loses a tie."""
-        return max(self.spellings, key=lambda text: (self.spellings[text], text))
+        """The usual spelling, but not one whose capital may only open a sentence."""
+        return max(self.spellings, key=lambda text: (text[0].islower(), self.spellings[text], text))
 
 
 class Candidates(defaultdict[str, Candidate]):
@@ -46,15 +46,20 @@ def faults(
     settings: DiscoverySettings,
 ) -> Iterator[tuple[str, str]]:
     """Each candidate's key, and why it is dropped or ''. `seeds` are the spellings matched."""
-    hopeful = {}
+    hopeful, heads = {}, {last_word(seed.lower()) for seed in seeds}
     for key, candidate in candidates.items():
         unsure = not candidate.vouched and candidate.confidence < settings.min_confidence
-        if fault := discovery_fault(candidate.text) or ("low confidence" if unsure else ""):
+        if fault := discovery_fault(candidate.text, heads) or ("low confidence" if unsure else ""):
             yield key, fault
         else:
             hopeful[key] = candidate
     dictionary = Dictionary([*seeds, *(candidate.text for candidate in hopeful.values())])
-    matches = Counter(span.label for text in texts for span in dictionary.match(text))
+    matches = Counter[str]()
+    for text in texts:
+        for start, end, key in dictionary.match(text):
+            if key in hopeful and term_key(text[start:end]) == key:
+                matches[key] += 1
+                hopeful[key].spellings[tidy(text[start:end])] += 1
     for key, candidate in hopeful.items():
         rare = matches[key] > settings.max_match_ratio * candidate.votes.total()
         yield key, "seldom predicted" if rare and not candidate.vouched else ""

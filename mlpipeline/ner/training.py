@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import torch
@@ -15,6 +16,7 @@ from mlpipeline.ner.tagger import OUTSIDE, Tagger, Tokens, windows
 from mlpipeline.progress import Progress, silent
 
 IGNORED = -100
+POOLED_BATCHES = 10
 
 
 class Example(NamedTuple):
@@ -88,18 +90,21 @@ def train_tagger(
                 labels = tag_tokens(tokens, example.spans, tags)
                 yield from ((tokens.ids[part], labels[part]) for part in windows(len(labels)))
 
-    def losses() -> Iterator[torch.Tensor]:
+    def batches() -> Iterator[list[tuple[list[int], list[int]]]]:
         source = stream()
-        for _ in range(steps):
-            rows = [next(source) for _ in range(settings.batch_size)]
-            total = torch.zeros((), device=tagger.model.device)
-            for batch in pretrained.batches_by_length([len(ids) for ids, _ in rows]):
-                logits = tagger.logits([rows[position][0] for position in batch])
-                wanted = pretrained.pad([rows[p][1] for p in batch], IGNORED, logits.device)
-                total = total + torch.nn.functional.cross_entropy(
-                    logits.flatten(0, 1), wanted.flatten(), ignore_index=IGNORED, reduction="sum"
-                )
-            yield total / max(sum(tag != IGNORED for _, labels in rows for tag in labels), 1)
+        while True:
+            # Sentences of like length share a batch, so that little time goes into padding.
+            pool = sorted(islice(source, POOLED_BATCHES * settings.batch_size), key=lambda row: len(row[0]))
+            for first in draw.sample(range(0, len(pool), settings.batch_size), POOLED_BATCHES):
+                yield pool[first : first + settings.batch_size]
 
-    groups = [{"params": list(tagger.model.parameters()), "lr": settings.learning_rate}]
-    return pretrained.optimise(groups, losses(), steps, progress) if steps else []
+    def losses() -> Iterator[torch.Tensor]:
+        for batch in islice(batches(), steps):
+            logits = tagger.logits([ids for ids, _ in batch])
+            wanted = pretrained.pad([labels for _, labels in batch], IGNORED, logits.device)
+            yield torch.nn.functional.cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=IGNORED)
+
+    if not steps:
+        return []
+    rate = settings.learning_rate
+    return pretrained.optimise(tagger.model, losses(), steps, progress, rate=rate, piece_rate=rate)

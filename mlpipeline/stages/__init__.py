@@ -90,7 +90,10 @@ STAGES = {
             "encoder", "Train the term encoder", "synonym_models:encoder",
             "seeds decisions", "encoder seed", uses_model=True,
         ),
-        Stage("scorer", "Calibrate the pair scorer", "synonym_models:scorer", "encoder", "scorer seed"),
+        Stage(
+            "scorer", "Calibrate the pair scorer", "synonym_models:scorer",
+            "encoder", "scorer seed",
+        ),
         Stage("neighbours", "Find neighbours", "concepts:neighbours", "discovery encoder"),
         Stage(
             "grouping", "Group terms into concepts", "concepts:grouping",

@@ -49,7 +49,7 @@ def discovery(context: Context) -> Report:
     rows = {Identity(seed.key, seed.sense): row for row, seed in enumerate(seeds)}
     for identity in places:
         rows.setdefault(identity, len(rows))
-    terms = tables.table(tables.TERMS, _terms(rows, seeds, kept, places, long_forms))
+    terms = tables.table(tables.TERMS, _terms(rows, seeds, kept, places, long_forms, texts))
     occurrences = (
         (rows[term], *place) for term, found in places.items() for place in found.items()
     )
@@ -119,6 +119,7 @@ def _terms(
     discovered: Mapping[str, Candidate],
     places: Places,
     long_forms: Mapping[Identity, Identity],
+    texts: Mapping[int, str],
 ) -> Iterator[tuple]:
     for term, row in rows.items():
         count = sum(map(len, places.get(term, {}).values()))
@@ -135,17 +136,11 @@ def _terms(
                 votes,
                 seed.is_heading,
             )
-        elif term in long_forms:
-            yield (
-                term.key,
-                term.sense,
-                [],
-                count,
-                rows[long_forms[term]],
-                "abbreviation",
-                "{}",
-                False,
-            )
+            continue
+        document, [(start, end, *_), *_] = next(iter(places[term].items()))
+        written = texts[document][start:end]
+        if term in long_forms:
+            yield written, term.sense, [], count, rows[long_forms[term]], "abbreviation", "{}", False
         elif found := discovered.get(term.key):
             yield found.text, "", [], count, None, "discovered", json.dumps(found.votes), False
         else:

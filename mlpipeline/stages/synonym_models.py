@@ -103,7 +103,7 @@ def scorer(context: Context) -> Report:
                 "estimate on held-out concepts": estimate,
             }
     return report | {
-        "note": f"The vocabularies have too few synonyms to show {settings.precision:.0%} precision. "
+        "note": f"Held-out vocabulary concepts could not show {settings.precision:.0%} precision. "
         "The scorer merges nothing: only shared ids, spelling variants and defined abbreviations "
         "are merged, and other close pairs go to review."
     }

@@ -1,4 +1,4 @@
-"""What the synonym models learn from: the vocabularies' concepts, as decisions have changed them."""
+"""What the synonym models learn from: the vocabularies' concepts, as decisions changed them."""
 
 import zlib
 from collections import defaultdict

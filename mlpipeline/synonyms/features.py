@@ -24,7 +24,7 @@ def pair_features(
     substitutions: np.ndarray,
     progress: Progress = silent,
 ) -> np.ndarray:
-    """One row for each candidate pair, the same whichever term comes first. Column 0 is the cosine."""
+    """One row for each candidate pair, the same whichever term comes first."""
     pairs = [(texts[a].lower(), texts[b].lower()) for a, b in candidates.pairs()]
     words = sorted(
         {word for text in {t for pair in pairs for t in pair} for word in wording(text).words}

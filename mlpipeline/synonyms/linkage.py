@@ -22,7 +22,7 @@ def link(
     lowest: float,
     forbidden: Callable[[int, int], bool],
 ) -> list[Merge]:
-    """Merge the partition's groups in place, best first, while their mean chance is `lowest` or more.
+    """Merge the partition's groups in place, best first, down to a mean chance of `lowest`.
 
     A group that exists at the start counts as one unit, scored by its best pair: a brand name
     in a vocabulary's concept says nothing against a spelling of the generic one.

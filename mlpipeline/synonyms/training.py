@@ -1,6 +1,5 @@
 """Trains the encoder as CODER++ is trained: multi-similarity loss on hard negatives."""
 
-import os
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,16 +15,14 @@ from mlpipeline.progress import Progress, silent
 from mlpipeline.synonyms.encoder import Encoder
 from mlpipeline.synonyms.neighbours import nearest
 
-P = lambda k, d: type(d)(os.environ.get(k, d))
-
-POSITIVE_SCALE = P("A", 2.0)
-NEGATIVE_SCALE = P("B", 50.0)
-BASE_SIMILARITY = P("BASE", 0.5)
-MINING_MARGIN = P("M", 0.1)
-SYNONYMS_PER_ANCHOR = 3
+POSITIVE_SCALE = 8.0
+NEGATIVE_SCALE = 20.0
+BASE_SIMILARITY = 0.6
+MINING_MARGIN = 0.4
+SYNONYMS_PER_TERM = 3
 REFRESH_STEPS = 50
 # A word piece's embedding is touched by few batches, so it needs larger steps than the layers.
-EMBEDDING_RATE_FACTOR = P("EF", 10.0)
+EMBEDDING_RATE_FACTOR = 6.0
 
 
 @dataclass
@@ -74,16 +71,12 @@ class Trainer:
         self.steps = planned_steps(examples, settings)
 
     def train(self, progress: Progress = silent) -> list[float]:
-        """Dropout stays off: it costs a third of the time on a CPU and training is short."""
         if not self.steps:
             return []
-        model, rate = self.encoder.model, self.settings.learning_rate
-        pieces = model.get_input_embeddings().weight
-        groups = [
-            {"params": [p for p in model.parameters() if p is not pieces], "lr": rate},
-            {"params": [pieces], "lr": rate * EMBEDDING_RATE_FACTOR},
-        ]
-        return pretrained.optimise(groups, self._losses(), self.steps, progress)
+        rate = self.settings.learning_rate
+        return pretrained.optimise(
+            self.encoder.model, self._losses(), self.steps, progress, rate=rate, piece_rate=rate * EMBEDDING_RATE_FACTOR
+        )
 
     def _losses(self) -> Iterator[torch.Tensor]:
         # Each batch writes its vectors back, so refreshing the index needs no encoding pass.
@@ -108,17 +101,17 @@ class Trainer:
     def _batch(self, anchors: np.ndarray, found: np.ndarray, judged: Sequence[int]) -> list[int]:
         batch = dict.fromkeys(judged)
         for anchor in anchors.tolist():
-            batch |= dict.fromkeys([anchor, *self._synonyms(anchor, SYNONYMS_PER_ANCHOR)])
+            batch |= dict.fromkeys([anchor, *self._synonyms(anchor)])
         seen = {self.examples.labels[position] for position in batch}
-        # Nearest first. A neighbour brings one synonym, and so is a training anchor as well.
+        # Nearest first. A neighbour brings its synonyms, and so is a training anchor as well.
         for neighbour in found.T.ravel().tolist():
             if len(batch) >= self.settings.batch_size:
                 break
             if neighbour >= 0 and (label := self.examples.labels[neighbour]) not in seen:
                 seen.add(label)
-                batch |= dict.fromkeys([neighbour, *self._synonyms(neighbour, P("NS", 3))])
+                batch |= dict.fromkeys([neighbour, *self._synonyms(neighbour)])
         return list(batch)
 
-    def _synonyms(self, position: int, count: int) -> list[int]:
+    def _synonyms(self, position: int) -> list[int]:
         others = [p for p in self.members[self.examples.labels[position]] if p != position]
-        return self.random.sample(others, min(count, len(others)))
+        return self.random.sample(others, min(SYNONYMS_PER_TERM, len(others)))

@@ -45,7 +45,8 @@ class Command(serve.Command):
 
     def welcome(self, url: str) -> None:
         self.stdout.write(
-            f"{demo.CREDIT}\n\nOpen this link to sign in:\n\n    {url}{links.demo_path(self.user)}\n\n"
+            f"{demo.CREDIT}\n\n"
+            f"Open this link to sign in:\n\n    {url}{links.demo_path(self.user)}\n\n"
             "The first start downloads a small model and trains it, which takes a few minutes.\n"
             "Stop with Ctrl+C."
         )

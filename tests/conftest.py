@@ -1,0 +1,109 @@
+import importlib
+import os
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.test import Client
+
+from kg.models import Graph
+from termloom.accounts.models import User
+from tests import samples
+from tests.installation import Installation
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path):
+    settings.TERMLOOM_HOME = tmp_path / "home"
+    (settings.TERMLOOM_HOME / "locks").mkdir(parents=True)
+    return settings.TERMLOOM_HOME
+
+
+@pytest.fixture
+def committing_db(transactional_db):
+    """Real commits, for threads. Such a test empties the tables, starting rows included."""
+    if not Graph.objects.exists():
+        for name in ("kg.migrations.0002_starting_rows", "curation.migrations.0002_synonym_queue"):
+            importlib.import_module(name).create(apps, None)
+
+
+@pytest.fixture
+def public_data():
+    folder = Path(os.environ.get("TERMLOOM_TEST_DATA", "absent"))
+    if not folder.is_dir():
+        pytest.skip("set TERMLOOM_TEST_DATA to the folder of public data (see docs/benchmarks.md)")
+    return folder
+
+
+@pytest.fixture
+def curator(db):
+    return User.objects.create(username="curator", role="curator")
+
+
+@pytest.fixture
+def colleague(db):
+    return User.objects.create(username="colleague", role="curator")
+
+
+@pytest.fixture
+def admin(db):
+    return User.objects.create(username="admin", role="admin")
+
+
+@pytest.fixture
+def viewer(db):
+    return User.objects.create(username="viewer", role="viewer")
+
+
+@pytest.fixture
+def signed_in():
+    def client_of(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return client_of
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(path)
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return samples.build_tiny_model(tmp_path_factory.mktemp("tiny-model"))
+
+
+@pytest.fixture(scope="session")
+def tiny_settings(tiny_model):
+    return {
+        "tagger.model": tiny_model,
+        "tagger.steps": 120,
+        "tagger.max_epochs": 60,
+        "tagger.batch_size": 16,
+        "tagger.learning_rate": 0.005,
+        "encoder.model": tiny_model,
+        "encoder.steps": 4,
+        "encoder.batch_size": 16,
+    }
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with Installation(tmp_path / "installation") as made:
+        yield made

@@ -1,0 +1,90 @@
+"""Graphs written by hand and published the way a run publishes them."""
+
+import json
+
+import polars as pl
+
+from curation.synonyms import answers
+from kg import jobs
+from kg.graph import store
+from kg.models import Job, Membership, Term
+from mlpipeline.publishing import publish
+from mlpipeline.runner import artifact_store
+from mlpipeline.stages import tables
+
+
+def _artifact(name, **frames):
+    def build(folder):
+        for table, frame in frames.items():
+            frame.write_parquet(folder / f"{table}.parquet")
+        return {}
+
+    return artifact_store().obtain(name, [frame.rows() for frame in frames.values()], build)[0]
+
+
+def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, reporter=jobs.Reporter):
+    """`groups` are the machine's. A pair is (term, term), then optionally its chance and band."""
+    codes, counts, types = codes or {}, counts or {}, types or {}
+    texts = [text for group in groups for text in group]
+    terms = [
+        (
+            text,
+            "",
+            [["vocabulary", codes[text]]] if text in codes else [],
+            counts.get(text, 1),
+            None,
+            "vocabulary" if text in codes else "discovered",
+            json.dumps({types.get(text, "Disease or Syndrome"): 1}),
+            False,
+        )
+        for text in texts
+    ]
+
+    def doubt(a, b, chance=0.5, band="near"):
+        return texts.index(a), texts.index(b), band, "", 0.75, chance
+
+    discovery = _artifact(
+        "discovery",
+        terms=tables.table(tables.TERMS, terms),
+        occurrences=tables.table(tables.OCCURRENCES, []),
+    )
+    grouping = _artifact(
+        "grouping",
+        groups=pl.DataFrame({"group": [texts.index(g[0]) for g in groups for _ in g]}),
+        doubts=tables.table(tables.DOUBTS, [doubt(*pair) for pair in pairs]),
+    )
+    arguments = {"recipe": "default", "overrides": {}}
+    job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
+    return publish(reporter(job), discovery, grouping)
+
+
+def term(text):
+    return Term.objects.get(text=text).pk
+
+
+def concept(text):
+    return Membership.objects.get(version=store.live_version_id(), term__text=text).concept_id
+
+
+def concepts():
+    """The live graph as {concept id: sorted terms}."""
+    found = {}
+    members = Membership.objects.filter(version=store.live_version_id(), concept__isnull=False)
+    for number, text in members.values_list("concept", "term__text"):
+        found[number] = sorted([*found.get(number, []), text])
+    return found
+
+
+def groups():
+    return sorted(concepts().values())
+
+
+def subject(a, b):
+    return answers.subject_of(term(a), term(b))
+
+
+def answer(user, a, verdict, b, **options):
+    """Read as a sentence: 'broader' says that `a` is the broader term."""
+    if term(a) > term(b):
+        verdict = {"broader": "narrower", "narrower": "broader"}.get(verdict, verdict)
+    return answers.answer_pair(user, subject(a, b), verdict, **options)

@@ -1,0 +1,55 @@
+"""Termloom as a user runs it: its own processes, home and database."""
+
+import json
+import os
+import re
+import secrets
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
+
+import psycopg
+
+
+class Installation(ExitStack):
+    def __init__(self, home):
+        super().__init__()
+        self.environment = os.environ | {"TERMLOOM_HOME": str(home)}
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        if (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
+            name = f"termloom_test_{secrets.token_hex(6)}"
+            server = self.enter_context(psycopg.connect(url, autocommit=True))
+            server.execute(f"CREATE DATABASE {name}")
+            self.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=name).geturl()
+        else:
+            self.environment.pop("DATABASE_URL", None)
+
+    def command(self, *arguments):
+        return [sys.executable, "-m", "termloom", *map(str, arguments)]
+
+    def attempt(self, *arguments, stdin=""):
+        return subprocess.run(
+            self.command(*arguments), env=self.environment, input=stdin, capture_output=True, text=True
+        )
+
+    def run(self, *arguments, stdin=""):
+        done = self.attempt(*arguments, "--json", stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    @contextmanager
+    def serving(self, command="serve", wait_for=r"http://\S+"):
+        """Yields the first address printed that matches `wait_for`."""
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        with subprocess.Popen(
+            self.command(command, "--port", port), env=self.environment, stdout=subprocess.PIPE, text=True
+        ) as server:
+            try:
+                yield next(found[0] for line in server.stdout if (found := re.search(wait_for, line)))
+            finally:
+                server.terminate()

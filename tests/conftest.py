@@ -16,7 +16,10 @@ from tests.installation import Installation
 def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Nothing may be skipped in CI: {report.longrepr}",
+        )
     return report
 
 

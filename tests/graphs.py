@@ -1,5 +1,6 @@
 """Graphs written by hand and published the way a run publishes them."""
 
+import hashlib
 import json
 
 import polars as pl
@@ -19,7 +20,8 @@ def _artifact(name, **frames):
             frame.write_parquet(folder / f"{table}.parquet")
         return {}
 
-    return artifact_store().obtain(name, [frame.rows() for frame in frames.values()], build)[0]
+    content = [hashlib.sha256(frame.write_json().encode()).hexdigest() for frame in frames.values()]
+    return artifact_store().obtain(name, content, build)[0]
 
 
 def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, reporter=jobs.Reporter):
@@ -43,16 +45,18 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, repo
     def doubt(a, b, chance=0.5, band="near"):
         return texts.index(a), texts.index(b), band, "", 0.75, chance
 
-    discovery = _artifact(
-        "discovery",
-        terms=tables.table(tables.TERMS, terms),
-        occurrences=tables.table(tables.OCCURRENCES, []),
+    return publish_tables(
+        tables.table(tables.TERMS, terms),
+        pl.DataFrame({"group": [texts.index(g[0]) for g in groups for _ in g]}),
+        tables.table(tables.DOUBTS, [doubt(*pair) for pair in pairs]),
+        reporter=reporter,
     )
-    grouping = _artifact(
-        "grouping",
-        groups=pl.DataFrame({"group": [texts.index(g[0]) for g in groups for _ in g]}),
-        doubts=tables.table(tables.DOUBTS, [doubt(*pair) for pair in pairs]),
-    )
+
+
+def publish_tables(terms, groups, doubts, occurrences=(), reporter=jobs.Reporter):
+    found = tables.table(tables.OCCURRENCES, occurrences)
+    discovery = _artifact("discovery", terms=terms, occurrences=found)
+    grouping = _artifact("grouping", groups=groups, doubts=doubts)
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
     return publish(reporter(job), discovery, grouping)

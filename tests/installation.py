@@ -12,10 +12,19 @@ from urllib.parse import urlsplit
 
 import psycopg
 
+PASSWORD = "loom-for-tests-only"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
 
 class Installation(ExitStack):
-    def __init__(self, home):
+    def __init__(self, home, python=sys.executable):
         super().__init__()
+        self.python = python
         self.environment = os.environ | {"TERMLOOM_HOME": str(home)}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         if (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
@@ -28,11 +37,15 @@ class Installation(ExitStack):
             self.environment.pop("DATABASE_URL", None)
 
     def command(self, *arguments):
-        return [sys.executable, "-m", "termloom", *map(str, arguments)]
+        return [self.python, "-P", "-m", "termloom", *map(str, arguments)]
 
     def attempt(self, *arguments, stdin=""):
         return subprocess.run(
-            self.command(*arguments), env=self.environment, input=stdin, capture_output=True, text=True
+            self.command(*arguments),
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
         )
 
     def run(self, *arguments, stdin=""):
@@ -40,16 +53,21 @@ class Installation(ExitStack):
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
+    def add_user(self, name, role):
+        self.run("adduser", name, "--role", role, "--password-stdin", stdin=PASSWORD)
+
     @contextmanager
     def serving(self, command="serve", wait_for=r"http://\S+"):
         """Yields the first address printed that matches `wait_for`."""
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
         with subprocess.Popen(
-            self.command(command, "--port", port), env=self.environment, stdout=subprocess.PIPE, text=True
+            self.command(command, "--port", free_port()),
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
         ) as server:
             try:
-                yield next(found[0] for line in server.stdout if (found := re.search(wait_for, line)))
+                yield next(
+                    found[0] for line in server.stdout if (found := re.search(wait_for, line))
+                )
             finally:
                 server.terminate()

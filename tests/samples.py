@@ -41,7 +41,9 @@ def corpus():
         for number, (disease, drug) in enumerate(itertools.product(*names))
     ]
     texts.append("Seizures followed myocardial infarction (MI). The MI was mild.")
-    return "".join(json.dumps({"id": f"doc{n}", "text": text}) + "\n" for n, text in enumerate(texts))
+    return "".join(
+        json.dumps({"id": f"doc{n}", "text": text}) + "\n" for n, text in enumerate(texts)
+    )
 
 
 def build_tiny_model(folder):
@@ -55,7 +57,11 @@ def build_tiny_model(folder):
     BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
     torch.manual_seed(0)
     config = BertConfig(
-        vocab_size=len(pieces), hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=64
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
     )
     BertModel(config).save_pretrained(folder)
     return str(folder)

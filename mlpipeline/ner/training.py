@@ -94,7 +94,9 @@ def train_tagger(
         source = stream()
         while True:
             # Sentences of like length share a batch, so that little time goes into padding.
-            pool = sorted(islice(source, POOLED_BATCHES * settings.batch_size), key=lambda row: len(row[0]))
+            pool = sorted(
+                islice(source, POOLED_BATCHES * settings.batch_size), key=lambda row: len(row[0])
+            )
             for first in draw.sample(range(0, len(pool), settings.batch_size), POOLED_BATCHES):
                 yield pool[first : first + settings.batch_size]
 
@@ -102,7 +104,9 @@ def train_tagger(
         for batch in islice(batches(), steps):
             logits = tagger.logits([ids for ids, _ in batch])
             wanted = pretrained.pad([labels for _, labels in batch], IGNORED, logits.device)
-            yield torch.nn.functional.cross_entropy(logits.flatten(0, 1), wanted.flatten(), ignore_index=IGNORED)
+            yield torch.nn.functional.cross_entropy(
+                logits.flatten(0, 1), wanted.flatten(), ignore_index=IGNORED
+            )
 
     if not steps:
         return []

@@ -140,7 +140,16 @@ def _terms(
         document, [(start, end, *_), *_] = next(iter(places[term].items()))
         written = texts[document][start:end]
         if term in long_forms:
-            yield written, term.sense, [], count, rows[long_forms[term]], "abbreviation", "{}", False
+            yield (
+                written,
+                term.sense,
+                [],
+                count,
+                rows[long_forms[term]],
+                "abbreviation",
+                "{}",
+                False,
+            )
         elif found := discovered.get(term.key):
             yield found.text, "", [], count, None, "discovered", json.dumps(found.votes), False
         else:

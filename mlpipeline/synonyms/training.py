@@ -75,7 +75,12 @@ class Trainer:
             return []
         rate = self.settings.learning_rate
         return pretrained.optimise(
-            self.encoder.model, self._losses(), self.steps, progress, rate=rate, piece_rate=rate * EMBEDDING_RATE_FACTOR
+            self.encoder.model,
+            self._losses(),
+            self.steps,
+            progress,
+            rate=rate,
+            piece_rate=rate * EMBEDDING_RATE_FACTOR,
         )
 
     def _losses(self) -> Iterator[torch.Tensor]:

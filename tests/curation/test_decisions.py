@@ -33,7 +33,10 @@ def test_undo_restores_the_former_ids_and_keeps_the_log(curator):
     before = concepts()
     log.undo(curator, answer(curator, "renal insufficiency", "same", "kidney failure"))
     assert concepts() == before
-    assert list(Judgement.objects.order_by("pk").values_list("action", flat=True)) == ["answer", "undo"]
+    assert list(Judgement.objects.order_by("pk").values_list("action", flat=True)) == [
+        "answer",
+        "undo",
+    ]
 
 
 def test_different_splits_a_machine_group_by_spelling(curator):
@@ -140,7 +143,9 @@ def test_only_curators_judge_and_only_authors_or_admins_undo(curator, colleague,
     assert len(groups()) == 3
 
 
-@pytest.mark.parametrize("bad", ["", "synonym:1", "synonym:2:1", "synonym:1:999999", "gold:1:2", "synonym:١:٢"])
+@pytest.mark.parametrize(
+    "bad", ["", "synonym:1", "synonym:2:1", "synonym:1:999999", "gold:1:2", "synonym:١:٢"]
+)
 def test_a_made_up_pair_is_refused(curator, bad):
     publish_graph(RENAL)
     with pytest.raises(UserError, match="not a pair"):
@@ -157,7 +162,9 @@ EDITS = {
         [["kidney failure"], ["liver failure"], ["renal failure"], ["renal insufficiency"]],
     ),
     "move": (
-        lambda user: edits.move(user, concept("renal failure"), [term("kidney failure")], concept("liver failure")),
+        lambda user: edits.move(
+            user, concept("renal failure"), [term("kidney failure")], concept("liver failure")
+        ),
         [["kidney failure", "liver failure"], ["renal failure"], ["renal insufficiency"]],
     ),
     "add": (

@@ -29,7 +29,9 @@ def test_an_answer_brings_one_new_card_and_undo_brings_the_old_one_back(curator,
     client = signed_in(curator)
     hand = subjects(client.get("/review/"))
     data = {"subject": hand[0], "answer": "same", "comment": "plain", "in_hand": hand}
-    assert subjects(client.post("/review/answer/", data, headers=HTMX)) == [subject("left 3", "right 3")]
+    assert subjects(client.post("/review/answer/", data, headers=HTMX)) == [
+        subject("left 3", "right 3")
+    ]
     assert ["left 0", "right 0"] in groups()
     assert Judgement.objects.get().comment == "plain"
     assert subjects(client.post("/review/undo/", headers=HTMX)) == hand
@@ -38,12 +40,16 @@ def test_an_answer_brings_one_new_card_and_undo_brings_the_old_one_back(curator,
 
 
 @pytest.mark.parametrize("size", [5, 80])
-def test_decide_and_next_takes_as_many_queries_whatever_the_queue(size, curator, signed_in, django_assert_max_num_queries):
+def test_decide_and_next_takes_as_many_queries_whatever_the_queue(
+    size, curator, signed_in, django_assert_max_num_queries
+):
     publish_pairs(size)
     client = signed_in(curator)
     hand = subjects(client.get("/review/"))
     with django_assert_max_num_queries(50):
-        response = client.post("/review/answer/", {"subject": hand[0], "answer": "same", "in_hand": hand})
+        response = client.post(
+            "/review/answer/", {"subject": hand[0], "answer": "same", "in_hand": hand}
+        )
     assert len(subjects(response)) == 1
 
 
@@ -55,16 +61,31 @@ def test_a_sampled_merge_does_not_give_away_the_machines_opinion(curator, signed
 
 def test_the_group_view_settles_a_neighbourhood_and_undoes_as_one(curator, signed_in):
     names = ["acute gout", "gout", "podagra", "goitre"]
-    publish_graph([[name] for name in names], [("gout", other) for other in names if other != "gout"])
+    publish_graph(
+        [[name] for name in names], [("gout", other) for other in names if other != "gout"]
+    )
     client, url = signed_in(curator), f"/review/around/{term('gout')}/"
     page = client.get(url).text
-    choices = {(name, key): value for name, value, key in re.findall(r'name="(syn[^"]+)" value="(\w*)" data-choice="(.)"', page)}
-    keys = {subject("gout", "acute gout"): "n", subject("gout", "podagra"): "s", subject("gout", "goitre"): "l"}
+    choices = {
+        (name, key): value
+        for name, value, key in re.findall(
+            r'name="(syn[^"]+)" value="(\w*)" data-choice="(.)"', page
+        )
+    }
+    keys = {
+        subject("gout", "acute gout"): "n",
+        subject("gout", "podagra"): "s",
+        subject("gout", "goitre"): "l",
+    }
     for _ in range(2):
-        client.post(url, {"token": "once", **{name: choices[name, key] for name, key in keys.items()}})
+        client.post(
+            url, {"token": "once", **{name: choices[name, key] for name, key in keys.items()}}
+        )
     assert Judgement.objects.count() == 2
     assert ["gout", "podagra"] in groups()
-    assert re.search(r"Narrower: .*>acute gout<", client.get(f"/concepts/{curie(concept('gout'))}/").text)
+    assert re.search(
+        r"Narrower: .*>acute gout<", client.get(f"/concepts/{curie(concept('gout'))}/").text
+    )
     client.post("/review/undo/", headers=HTMX)
     assert len(groups()) == 4
 
@@ -73,7 +94,9 @@ def test_editing_on_a_concepts_page_shows_in_its_history(curator, signed_in):
     publish_graph([["gout", "goitre"], ["podagra"]])
     client, absorbed = signed_in(curator), concept("podagra")
     client.post(f"/edit/{concept('gout')}/", {"action": "split", "terms": [term("goitre")]})
-    page = client.post(f"/edit/{absorbed}/", {"action": "merge", "target": concept("gout")}, follow=True)
+    page = client.post(
+        f"/edit/{absorbed}/", {"action": "merge", "target": concept("gout")}, follow=True
+    )
     assert groups() == [["goitre"], ["gout", "podagra"]]
     assert page.request["PATH_INFO"] == f"/concepts/{curie(concept('gout'))}/"
     assert "differs from" in page.text and "is the same as" in page.text
@@ -108,7 +131,9 @@ def test_a_dispute_is_ruled_on_its_page(curator, colleague, admin, signed_in):
     answer(colleague, "gout", "broader", "podagra")
     assert "You took part" in signed_in(curator).get("/disputes/").text
     assert "old name" in client.get("/disputes/").text
-    assert signed_in(curator).post(f"/disputes/{first}/rule/", {"verdict": "same"}).status_code == 403
+    assert (
+        signed_in(curator).post(f"/disputes/{first}/rule/", {"verdict": "same"}).status_code == 403
+    )
     client.post(f"/disputes/{first}/rule/", {"verdict": "same"})
     assert groups() == [["gout", "podagra"]]
     assert "colleague and curator" in client.get("/quality/").text
@@ -117,7 +142,14 @@ def test_a_dispute_is_ruled_on_its_page(curator, colleague, admin, signed_in):
 def test_users_text_stays_text_on_every_page(curator, signed_in):
     publish_graph([[HOSTILE], ["gout"], ["podagra"]], [(HOSTILE, "gout"), (HOSTILE, "podagra")])
     answer(curator, HOSTILE, "different", "podagra", comment=HOSTILE)
-    pages = ["/", "/review/", "/history/", "/concepts/", f"/concepts/?q={HOSTILE}", f"/terms/{term(HOSTILE)}/"]
+    pages = [
+        "/",
+        "/review/",
+        "/history/",
+        "/concepts/",
+        f"/concepts/?q={HOSTILE}",
+        f"/terms/{term(HOSTILE)}/",
+    ]
     pages += [f"/concepts/{curie(concept(HOSTILE))}/", f"/review/around/{term(HOSTILE)}/"]
     for url in pages:
         text = signed_in(curator).get(url).text

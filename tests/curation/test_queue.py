@@ -53,7 +53,11 @@ def test_a_hand_holds_no_two_pairs_about_one_concept(curator):
 
 
 def test_an_answer_reorders_the_pairs_that_differ_in_the_same_words(curator):
-    pairs = [("renal pain", "kidney pain", 0.3), ("renal cyst", "kidney cyst", 0.3), ("x", "y", 0.4)]
+    pairs = [
+        ("renal pain", "kidney pain", 0.3),
+        ("renal cyst", "kidney cyst", 0.3),
+        ("x", "y", 0.4),
+    ]
     publish_graph(singles(*(text for pair in pairs for text in pair[:2])), pairs)
     assert hand(curator, 1) == ["x/y"]
     answer(curator, "renal pain", "same", "kidney pain")
@@ -154,7 +158,11 @@ def test_sampled_merges_give_the_precision(curator):
 def test_agreement_counts_only_pairs_that_both_judged(curator, colleague, admin):
     publish_graph(singles(*"abcdefgh"))
     log.set_raters(admin, "synonym", 2)
-    for a, b, first, second in [("a", "b", "same", "same"), ("c", "d", "same", "different"), ("e", "f", "different", "different")]:
+    for a, b, first, second in [
+        ("a", "b", "same", "same"),
+        ("c", "d", "same", "different"),
+        ("e", "f", "different", "different"),
+    ]:
         answer(curator, a, first, b)
         answer(colleague, a, second, b)
     answer(curator, "g", "same", "h")
@@ -169,10 +177,27 @@ def test_agreement_formulas_match_reference_values():
     first, second = "ssdudsddsu", "sdduusdsss"
     pairs = list(zip(first, second, strict=True))
     assert cohens_kappa(pairs) == pytest.approx(cohen_kappa_score(list(first), list(second)))
-    assert positive_f1(pairs, "s") == pytest.approx(f1_score(*zip(*((a == "s", b == "s") for a, b in pairs), strict=True)))
-    assert wilson_interval(47, 50) == pytest.approx(tuple(binomtest(47, 50).proportion_ci(method="wilson")), abs=1e-4)
+    assert positive_f1(pairs, "s") == pytest.approx(
+        f1_score(*zip(*((a == "s", b == "s") for a, b in pairs), strict=True))
+    )
+    assert wilson_interval(47, 50) == pytest.approx(
+        tuple(binomtest(47, 50).proportion_ci(method="wilson")), abs=1e-4
+    )
     # Krippendorff's worked example of four raters with missing answers.
-    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
+    units = [
+        "111",
+        "2232",
+        "3333",
+        "3333",
+        "2222",
+        "1234",
+        "4444",
+        "1121",
+        "2222",
+        "555",
+        "11",
+        "3",
+    ]
     assert krippendorffs_alpha(units) == pytest.approx(0.743, abs=1e-3)
 
 

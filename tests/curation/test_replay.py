@@ -19,7 +19,11 @@ from kg.graph import store
 from kg.models import ConceptState, Membership, Term
 from tests import graphs
 
-TEXTS = [f"{organ} {trouble}" for organ in ("renal", "liver", "heart") for trouble in ("failure", "injury", "pain")]
+TEXTS = [
+    f"{organ} {trouble}"
+    for organ in ("renal", "liver", "heart")
+    for trouble in ("failure", "injury", "pain")
+]
 CODES = dict(zip(TEXTS[:4], "AABC", strict=True))
 STEPS = 40
 
@@ -48,7 +52,9 @@ class Lab:
 
     def answer(self):
         verdict = self.draw.choice([*ANSWERS, *["same"] * 5, *["different"] * 3])
-        answer_pair(self.draw.choice(self.curators), graphs.subject(*self.draw.sample(TEXTS, 2)), verdict)
+        answer_pair(
+            self.draw.choice(self.curators), graphs.subject(*self.draw.sample(TEXTS, 2)), verdict
+        )
 
     def edit(self):
         if len(concepts := graphs.concepts()) < 2:
@@ -93,11 +99,15 @@ def check():
     assert replayed == statements("d.status = 'standing'")
 
     stored = {
-        state.concept_id: (sorted(t for t, m in members.items() if m.concept == state.concept_id), state)
+        state.concept_id: (
+            sorted(t for t, m in members.items() if m.concept == state.concept_id),
+            state,
+        )
         for state in ConceptState.objects.filter(version=version)
     }
     assert sorted(grouping.concepts(members, replayed)) == sorted(
-        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count)) for terms, s in stored.values()
+        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count))
+        for terms, s in stored.values()
     )
     placed = Membership.objects.filter(version=version, concept__isnull=False)
     assert (version.term_count, version.concept_count) == (placed.count(), len(stored))

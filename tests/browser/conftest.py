@@ -1,0 +1,34 @@
+import pytest
+
+from tests import samples
+from tests.chromium import chromium, find_chromium, sign_in
+from tests.installation import PASSWORD
+
+
+@pytest.fixture
+def browser():
+    if not find_chromium():
+        pytest.skip("install Chromium, or set TERMLOOM_CHROMIUM to a browser's path")
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser, installation):
+    """Adds a user and returns their signed-in page. A script error on it fails the test."""
+    errors = []
+    with installation.serving() as url:
+
+        def page_of(name, role):
+            installation.add_user(name, role)
+            page = sign_in(browser, url, name, PASSWORD)
+            page.on("pageerror", errors.append)
+            return page
+
+        yield page_of
+    assert not errors
+
+
+@pytest.fixture
+def sample_files(write):
+    return write("corpus.jsonl", samples.corpus()), write("names.tsv", samples.vocabulary())

@@ -1,0 +1,67 @@
+import pytest
+
+from kg import jobs
+from kg.errors import UserError
+from kg.models import Job
+
+pytestmark = pytest.mark.django_db
+
+
+def cancels_itself(reporter):
+    jobs.cancel(reporter.job)
+    reporter.step("Next")
+    return {}
+
+
+def fails(reporter):
+    raise UserError("No such thing.")
+
+
+def looks_for_interruptions(reporter):
+    jobs.notice_interruptions()
+    return {"status": Job.objects.get().status}
+
+
+def writes(reporter):
+    reporter.job.outputs.mkdir(parents=True)
+    (reporter.job.outputs / "result.txt").write_text("mine")
+    return {}
+
+
+@pytest.mark.parametrize(
+    ("function", "ending"),
+    [(cancels_itself, ("cancelled", "")), (fails, ("failed", "No such thing."))],
+)
+def test_a_job_records_how_it_ended(function, ending):
+    with pytest.raises(UserError):
+        jobs.execute(jobs.create("export", "Job", function))
+    assert Job.objects.values_list("status", "error").get() == ending
+
+
+def test_a_job_cancelled_in_the_queue_never_starts():
+    job = jobs.create("export", "Job", writes)
+    jobs.cancel(job)
+    with pytest.raises(jobs.Cancelled):
+        jobs.execute(job)
+    assert not job.outputs.exists()
+
+
+def test_only_a_job_whose_process_is_gone_counts_as_interrupted():
+    assert jobs.execute(jobs.create("run", "Job", looks_for_interruptions)) == {"status": "running"}
+    Job.objects.update(status="running")
+    jobs.notice_interruptions()
+    assert Job.objects.get().status == "interrupted"
+
+
+def test_a_queued_jobs_page_says_when_no_worker_runs(viewer, signed_in):
+    url = jobs.create("export", "Job", writes).get_absolute_url()
+    assert "No worker is running" in signed_in(viewer).get(url).text
+    with jobs.announce_worker():
+        assert "No worker is running" not in signed_in(viewer).get(url).text
+
+
+def test_a_download_belongs_to_its_author(curator, colleague, signed_in):
+    job = jobs.create("export", "Job", writes, curator)
+    jobs.execute(job)
+    assert signed_in(colleague).get(f"/jobs/{job.pk}/download/").status_code == 403
+    assert list(signed_in(curator).get(f"/jobs/{job.pk}/download/").streaming_content) == [b"mine"]

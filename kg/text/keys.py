@@ -24,6 +24,20 @@ _PLURALS = [
     (re.compile(r"(?<=ss|sh|ch)es?$|(?<=x)es$|(?<=us)es?$"), ""),
     (re.compile(r"(?<=\w\w[^sui])s$"), ""),
 ]
+_BRITISH = [
+    (re.compile(pattern), american)
+    for pattern, american in (
+        (
+            r"(?<=h)ae(?=m)|ae(?=mi[ac])|(?<=p)ae(?=d)|(?<=\w)ae(?=sth|tiol|col)|(?<=\b[cf])ae(?=c)",
+            "e",
+        ),
+        (r"\boe(?=soph|str)|oe(?=dem)|(?<=rh|pn)oe(?=a)|(?<=\bf)oe(?=t)|(?<=\bc)oe(?=liac)", "e"),
+        (r"(?:(?<=tum)|(?<=col)|(?<=avi)|(?<=lab))our", "or"),
+        (r"(?<=\w{3})is(?=ation\b)|(?<=\w{2}[aei][lnr])is(?=ed\b|ing\b)", "iz"),
+        (r"sulph", "sulf"),
+        (r"leuco(?=cyt|pen|dys|ence|plak)", "leuko"),
+    )
+]
 
 
 def language_of(text: str) -> str:
@@ -71,10 +85,13 @@ def words(text: str) -> list[str]:
 
 
 def variant_key(text: str) -> str:
-    """Equal for terms that differ only in punctuation or plural."""
+    """Equal for terms that differ only in punctuation, plural or British spelling."""
     if is_acronym(text):
         return singular(term_key(text))
-    return " ".join(words(text))
+    key = " ".join(words(text))
+    for pattern, american in _BRITISH:
+        key = pattern.sub(american, key)
+    return key
 
 
 @lru_cache(maxsize=200_000)

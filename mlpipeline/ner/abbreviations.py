@@ -23,12 +23,19 @@ def find_definitions(text: str, sentence: Span) -> Iterator[Definition]:
         end = match.start() - (len(before) - len(before.rstrip()))
         words = list(re.finditer(r"\S+", before.rstrip()))[-min(len(short) + 5, 2 * len(short)) :]
         window = before.rstrip()[words[0].start() :] if words else ""
-        length = _long_form_length(short, window)
+        length = _initials_length(short, window) or _long_form_length(short, window)
         spelled_out = window[-length:].split()
         # More words than letters is nearly always a clause that happens to hold the letters.
         fits = sum(len(word) > 3 for word in spelled_out) <= len(short)
         if length > len(short) and fits and short not in spelled_out:
             yield Definition(Span(*match.span(1)), Span(end - length, end))
+
+
+def _initials_length(short: str, window: str) -> int:
+    """Tried first, because the letters of 'SRS' are also all in 'seizures'."""
+    last = list(re.finditer(r"\S+", window))[-len(short) :]
+    initials = "".join(word[0][0] for word in last)
+    return len(window) - last[0].start() if initials.lower() == short.lower() else 0
 
 
 def _long_form_length(short: str, window: str) -> int:

@@ -63,6 +63,7 @@ def discovery_fault(text: str, heads: Container[str]) -> str:
     if not re.fullmatch(r"[\w(\[].*[\w)\]+]", key) or re.search(r"[,;:.)-] | [(\[]|/\D", key):
         return "punctuation"
     linking = [word for word in words[1:-1] if len(word) > 1 and word != "of"]
+    linking += [word for word in words[-1:] if len(word) > 1]
     if any(_tag(word) in FUNCTION_TAGS for word in [words[0], *linking]):
         return "not one noun phrase"
     return "" if _is_noun(last_word(key), heads) else "does not end in a noun"

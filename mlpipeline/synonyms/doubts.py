@@ -13,7 +13,7 @@ from mlpipeline.synonyms.candidates import Candidates
 from mlpipeline.synonyms.certain import Term, vocabulary_groups
 
 # The scorer does not know that a vocabulary's makers looked at such a pair and kept it apart.
-LISTED_APART_FACTOR = 0.2
+LISTED_APART_FACTOR = 0.1
 
 
 class Doubt(NamedTuple):

@@ -19,6 +19,8 @@ def test_case_that_carries_meaning_is_kept(a, b):
 
 def test_variants_differ_in_plural_and_punctuation_but_not_in_sign_or_order():
     assert variant_key("T-cell lymphomas") == variant_key("T cell lymphoma")
+    assert variant_key("oesophageal haemorrhages") == variant_key("esophageal hemorrhage")
+    assert variant_key("generalised tumour oedema") == variant_key("generalized tumor edema")
     assert variant_key("CD4+ cells") != variant_key("CD4- cells")
     assert variant_key("(+)-nicotine") != variant_key("(-)-nicotine")
     assert variant_key("blood group") != variant_key("group blood")

@@ -34,7 +34,7 @@ def read(path):
         ("v.csv", 'id,term,type\nD1,"Injury, Abdominal",Injury\nD2,NA,Chemical'),
         (
             "v.csv",
-            "\ufeffID;Name;Semantic Type\r\nD1;Injury, Abdominal;Injury\r\n;;\r\nD2;NA;Chemical\r\n",
+            "\ufeffID;Name;Category\r\nD1;Injury, Abdominal;Injury\r\n;;\r\nD2;NA;Chemical\r\n",
         ),
         (
             "v.txt",

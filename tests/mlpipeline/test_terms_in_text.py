@@ -47,6 +47,7 @@ def test_sentences_keep_their_offsets_and_a_title_ends_one():
         ("after acute myocardial infarction (MI) in men", [("MI", "myocardial infarction")]),
         ("with 5-fluorouracil (5-FU; 20 mg)", [("5-FU", "5-fluorouracil")]),
         ("rose in all patients (n = 4) and rats (male)", []),
+        ("had spontaneous recurrent seizures (SRS)", [("SRS", "spontaneous recurrent seizures")]),
         ("treated with aspirin (XYZ)", []),
     ],
 )
@@ -94,6 +95,7 @@ def test_seed_cleaning(text, fault):
     [
         ("loss of vision", ""),
         ("of vision", "not one noun phrase"),
+        ("carcinoma of", "not one noun phrase"),
         ("nausea and vomiting", "not one noun phrase"),
         ("acute ventricular", "does not end in a noun"),
         ("heparin-", "punctuation"),

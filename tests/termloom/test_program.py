@@ -22,7 +22,8 @@ publish_graph([["gout"], ["podagra"]], [("gout", "podagra")])
 client = Client(headers={"Host": "localhost"})
 client.force_login(User.objects.create(username="admin", role="admin"))
 assert sum(client.get(path).status_code == 200 for path in every_path()) > 10
-assert client.post("/review/answer/", {"subject": "synonym:1:2", "answer": "same"}).status_code == 200
+answer = {"subject": "synonym:1:2", "answer": "same"}
+assert client.post("/review/answer/", answer).status_code == 200
 print(sorted({"torch", "transformers", "faiss"} & sys.modules.keys()))
 """
 

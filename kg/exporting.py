@@ -1,6 +1,7 @@
 """Writing files for people: tables that are safe in a spreadsheet, and whole folders at once."""
 
 import csv
+import io
 import json
 import shutil
 import tempfile
@@ -33,8 +34,9 @@ def replacing_files_in(folder: Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
         yield Path(scratch)
-        for file in Path(scratch).iterdir():
-            file.replace(folder / file.name)
+        for path in sorted(Path(scratch).rglob("*")):
+            target = folder / path.relative_to(scratch)
+            target.mkdir(exist_ok=True) if path.is_dir() else path.replace(target)
 
 
 @contextmanager
@@ -45,19 +47,29 @@ def replacing_file(path: Path) -> Iterator[Path]:
         yield scratch / path.name
 
 
-def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+def write_rows(file: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> int:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
-    count = 0
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        if header:
-            writer.writerow(header)
-        for row in rows:
-            writer.writerow(
-                f"'{c}" if isinstance(c, str) and c.startswith(FORMULA_MARKS) else c for c in row
-            )
-            count += 1
+    count, writer = 0, csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    if header:
+        writer.writerow(header)
+    for row in rows:
+        writer.writerow(
+            f"'{c}" if isinstance(c, str) and c.startswith(FORMULA_MARKS) else c for c in row
+        )
+        count += 1
     return count
+
+
+def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        return write_rows(file, header, rows, "\t")
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """With a byte-order mark, without which Excel misreads Chinese."""
+    text = io.StringIO()
+    write_rows(text, header, rows, ",")
+    return text.getvalue().encode("utf-8-sig")
 
 
 def write_jsonl(path: Path, records: Iterable[dict[str, Any]]) -> int:

@@ -23,12 +23,16 @@ DOCUMENTS_PER_BATCH = 500
 SIDES = [Document.Side.TRAIN] * 8 + [Document.Side.DEV, Document.Side.TEST]
 
 
+def checked_name(name: str) -> str:
+    if not 0 < len(tidy(name)) <= MAX_NAME_LENGTH:
+        raise UserError(f"A name must have 1 to {MAX_NAME_LENGTH} characters.")
+    return tidy(name)
+
+
 def create_import(
     kind: str, name: str, files: Sequence[str], author: User | None = None, **options: str
 ) -> Job:
-    name = tidy(name)
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise UserError(f"A name must have 1 to {MAX_NAME_LENGTH} characters.")
+    name = checked_name(name)
     if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
         raise UserError(f"A type may have at most {MAX_TYPE_LENGTH} characters.")
     function = import_corpus if kind == Source.Kind.CORPUS else import_vocabulary
@@ -37,7 +41,7 @@ def create_import(
 
 
 @contextmanager
-def _hidden(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iterator[Import]:
+def hidden_import(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iterator[Import]:
     reporter.step("Waiting for another import")
     with jobs.lock("import"):
         reporter.step("Reading")
@@ -46,11 +50,15 @@ def _hidden(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iterator[I
         batch = Import.objects.create(source=source, job=reporter.job)
         try:
             yield batch
-            if batch.added:
-                batch.finished = True
-                batch.save()
+            show(batch)
         finally:
             _sweep()
+
+
+def show(batch: Import) -> None:
+    if batch.added:
+        batch.finished = True
+        batch.save()
 
 
 def _sweep() -> None:
@@ -62,7 +70,7 @@ def _sweep() -> None:
     Source.objects.filter(imports=None).delete()
 
 
-def _nothing_in(files: Sequence[str], what: str) -> UserError:
+def nothing_in(files: Sequence[str], what: str) -> UserError:
     return UserError(f"{', '.join(Path(file).name for file in files[:5])}: no {what} found")
 
 
@@ -70,16 +78,23 @@ def import_corpus(
     reporter: jobs.Reporter, name: str, files: list[str], file_format: str = ""
 ) -> dict[str, Any]:
     read = empty = 0
-    with _hidden(reporter, Source.Kind.CORPUS, name) as batch:
+    with hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
         for chunk in database.chunks(read_corpus(files, file_format), DOCUMENTS_PER_BATCH):
             texts = [text for text in chunk if text.text.strip()]
             read += len(texts)
             empty += len(chunk) - len(texts)
-            batch.added += _list_in_corpus(batch, _store_documents(batch, texts))
+            add_to_corpus(batch, texts)
             reporter.progress(read, 0)
         if not read:
-            raise _nothing_in(files, "documents")
+            raise nothing_in(files, "documents")
     return {"documents": read, "added": batch.added, "skipped_without_text": empty}
+
+
+def add_to_corpus(batch: Import, texts: list[Text]) -> list[int]:
+    """Returns the id of each text's document."""
+    documents = _store_documents(batch, texts)
+    batch.added += _list_in_corpus(batch, documents)
+    return documents
 
 
 def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
@@ -105,8 +120,8 @@ def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
             )
     columns = "identifier text text_hash title_length language side first_import_id"
     database.insert(Document, columns, rows)
-    stored = related.values_list("pk", "identifier", "text_hash")
-    return [pk for pk, identifier, text_hash in stored if (identifier, text_hash) in wanted]
+    stored = {row[1:]: row[0] for row in related.values_list("pk", "identifier", "text_hash")}
+    return [stored[text.identifier, text.hash] for text in texts]
 
 
 def _list_in_corpus(batch: Import, documents: list[int]) -> int:
@@ -136,12 +151,12 @@ def import_vocabulary(
             written = written or tidy(default_type) or UNTYPED
             yield Entry(code, text, spellings.setdefault(written.casefold(), written))
 
-    with _hidden(reporter, Source.Kind.VOCABULARY, name) as batch:
+    with hidden_import(reporter, Source.Kind.VOCABULARY, name) as batch:
         for chunk in database.chunks(entries()):
             batch.added += _store_entries(batch, chunk)
             reporter.progress(counts["read"], 0)
         if not counts["read"]:
-            raise _nothing_in(files, "terms")
+            raise nothing_in(files, "terms")
     types = [SemanticType(name=type_name) for type_name in spellings.values()]
     SemanticType.objects.bulk_create(types, ignore_conflicts=True)
     return {"terms": counts["read"], "added": batch.added, "skipped_too_long": counts["too long"]}

@@ -23,7 +23,7 @@ from kg.models import Job
 from termloom.accounts.models import User
 
 QUEUES = ("files", "models")
-MODEL_KINDS = ("run", "tag", "cluster")
+MODEL_KINDS = ("run", "tag", "cluster", "train", "predict")
 REPORT_SECONDS = 0.5
 
 Listener = Callable[[str, int, int], None]

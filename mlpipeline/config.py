@@ -119,6 +119,19 @@ DEFAULTS: Overrides = {
     "encoder.batch_size": 128,
     "encoder.learning_rate": 3e-4,
 }
+# What changes for a tagger that is trained on a gold set, by the set's language.
+GOLD_DEFAULTS: dict[str, Overrides] = {
+    "en": {"tagger.steps": 900, "tagger.max_epochs": 12, "tagger.swap_share": 0.15},
+    "zh": {
+        "tagger.model": "google-bert/bert-base-chinese",
+        "tagger.layers": 4,
+        "tagger.steps": 500,
+        "tagger.max_epochs": 8,
+        "tagger.batch_size": 16,
+        "tagger.learning_rate": 1e-4,
+        "tagger.swap_share": 0.15,
+    },
+}
 PRESETS: dict[str, Overrides] = {
     "compact": {},
     "biomedical": {

@@ -46,6 +46,9 @@ def load(model_class: Any, name: str | Path, layers: int = 0, **options: Any) ->
     """Return the model, on the best device, and its tokenizer. `layers` keeps the first ones."""
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        if tokenizer.tokenize("Q") == [tokenizer.unk_token] != tokenizer.tokenize("q"):
+            # bert-base-chinese knows no capitals, and does not lower-case unless told to.
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, do_lower_case=True)
         config = transformers.AutoConfig.from_pretrained(name, **options)
         config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
         model = model_class.from_pretrained(

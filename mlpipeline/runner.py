@@ -11,7 +11,7 @@ from mlpipeline.artifacts import Artifact, Store
 from mlpipeline.config import Settings
 from mlpipeline.models import StageRun
 from mlpipeline.sources import SOURCES
-from mlpipeline.stages import STAGES, TITLES
+from mlpipeline.stages import STAGES, Stage
 
 
 def artifact_store() -> Store:
@@ -29,19 +29,20 @@ class Runner:
             tables = {name: SOURCES[name]() for name in names}
         self.made |= {name: self.store.add_table(name, table) for name, table in tables.items()}
 
-    def run(self, name: str) -> Artifact:
-        with self.recording(name) as record:
-            artifact, record.reused = STAGES[name].obtain(
+    def run(self, stage: str | Stage) -> Artifact:
+        stage = STAGES[stage] if isinstance(stage, str) else stage
+        with self.recording(stage.name, stage.title) as record:
+            artifact, record.reused = stage.obtain(
                 self.store, self.made, self.settings, self.reporter.progress
             )
             record.artifact, record.report = artifact.key, artifact.report
-        self.made[name] = artifact
+        self.made[stage.name] = artifact
         return artifact
 
     @contextmanager
-    def recording(self, name: str) -> Iterator[StageRun]:
+    def recording(self, name: str, title: str) -> Iterator[StageRun]:
         record = StageRun.objects.create(job=self.reporter.job, name=name)
-        self.reporter.step(TITLES[name])
+        self.reporter.step(title)
         started = time.monotonic()
         yield record
         record.seconds = time.monotonic() - started

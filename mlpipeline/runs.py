@@ -57,7 +57,7 @@ def run(
             result["notes"].append(note)
         if name == until:
             return result
-    with runner.recording(PUBLISH) as record:
+    with runner.recording(PUBLISH, TITLES[PUBLISH]) as record:
         record.report = publish(reporter, runner.made["discovery"], runner.made["grouping"])
     return result | {name.replace(" ", "_"): value for name, value in record.report.items()}
 

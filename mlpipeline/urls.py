@@ -1,6 +1,6 @@
 from django.urls import path
 
-from mlpipeline.views import runs, tools
+from mlpipeline.views import gold, runs, tools
 
 urlpatterns = [
     path("runs/", runs.runs, name="runs"),
@@ -11,4 +11,6 @@ urlpatterns = [
     path("tools/feedback/", tools.start_feedback_export, name="export_feedback"),
     path("tools/tag/", tools.start_tagging, name="tag"),
     path("tools/cluster/", tools.start_clustering, name="cluster"),
+    path("gold/<int:pk>/train/", gold.start_training, name="gold_train"),
+    path("gold/<int:pk>/predict/", gold.start_prediction, name="gold_predict"),
 ]

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from curation import adjudication, history, queue
+from curation.gold import progress
 from curation.synonyms.answers import QUEUE
 from curation.synonyms.quality import audited_precision
 from kg import jobs
@@ -23,6 +24,7 @@ def home(request: Request) -> HttpResponse:
         "version": version,
         "run": Job.objects.filter(kind="run").order_by("pk").last(),
         "worker_is_alive": jobs.worker_is_alive(),
+        "gold_sets": progress.needing(request.user),
         "imported": set(Source.objects.visible().values_list("kind", flat=True)),
     }
     if version:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from curation import log
+from curation.gold import blindness
 from curation.queue import Item
 from curation.regrouping import statements
 from curation.synonyms.answers import terms_of
@@ -13,6 +14,7 @@ from kg import database
 from kg.graph import mentions, store
 from kg.graph.members import Member, prominence
 from kg.text.keys import words
+from termloom.accounts.models import User
 
 SHOWN_TERMS = 12
 SHOWN_CONTEXTS = 3
@@ -63,7 +65,7 @@ def highlight(text: str, other: str) -> list[tuple[str, bool]]:
     return runs
 
 
-def build_card(version: int, subject: str, item: Item | None = None) -> Card:
+def build_card(user: User, version: int, subject: str, item: Item | None = None) -> Card:
     terms = terms_of(subject)
     if item:
         concepts = {concept for concept in item.concepts if concept}
@@ -102,6 +104,9 @@ def build_card(version: int, subject: str, item: Item | None = None) -> Card:
 
     first, second = (members[term] for term in terms)
     left, right = side(first, second), side(second, first)
+    hidden = blindness.hidden_from(user, {c.document for c in left.contexts + right.contexts})
+    for each in (left, right):
+        each.contexts = [context for context in each.contexts if context.document not in hidden]
     return Card(subject, left, right, item, _warnings(left, right, members))
 
 

@@ -36,7 +36,7 @@ def disputes(request: Request) -> HttpResponse:
                 "count": len(waiting),
                 "sides": sides,
                 "obstacles": obstacles,
-                "card": build_card(version, subject) if subject else None,
+                "card": build_card(request.user, version, subject) if subject else None,
                 "may_rule": dispute.may_be_ruled_by(request.user),
             }
     return render(request, "curation/disputes.html", context)

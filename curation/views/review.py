@@ -16,7 +16,7 @@ from kg.errors import UserError
 from kg.models import SemanticType, Source
 from kg.views import inputs
 from termloom.accounts.access import Request, role_required
-from termloom.accounts.models import Role
+from termloom.accounts.models import Role, User
 
 DECK_SIZE = 3
 LANGUAGES = {"en": "English", "zh": "Chinese"}
@@ -33,8 +33,8 @@ def _deal(
     return queue.deal(QUEUE, request.user.pk, DECK_SIZE - len(in_hand), _filters(data), in_hand)
 
 
-def _deck(version: int | None, items: Sequence[queue.Item]) -> dict[str, Any]:
-    cards = [build_card(version, item.subject, item) for item in items if version]
+def _deck(user: User, version: int | None, items: Sequence[queue.Item]) -> dict[str, Any]:
+    cards = [build_card(user, version, item.subject, item) for item in items if version]
     return {
         "cards": cards,
         "open_pairs": queue.open_count(QUEUE, version),
@@ -44,7 +44,7 @@ def _deck(version: int | None, items: Sequence[queue.Item]) -> dict[str, Any]:
 
 @role_required(Role.CURATOR)
 def review(request: Request) -> HttpResponse:
-    context = _deck(*_deal(request, request.GET)) | {
+    context = _deck(request.user, *_deal(request, request.GET)) | {
         "filters": _filters(request.GET),
         "types": SemanticType.objects.all(),
         "corpora": Source.objects.visible().filter(kind=Source.Kind.CORPUS),
@@ -80,7 +80,7 @@ def answer(request: Request) -> HttpResponse:
             token=inputs.text(data, "token"),
         )
         dealt = _deal(request, data, in_hand)
-    return render(request, "curation/_dealt.html", _deck(*dealt) | {"last": _last(judgement)})
+    return render(request, "curation/_dealt.html", _deck(request.user, *dealt) | {"last": _last(judgement)})
 
 
 @require_POST
@@ -95,7 +95,7 @@ def undo_last(request: Request) -> HttpResponse:
             if item.state == ReviewItem.State.OPEN
         ]
         _, others = _deal(request, request.POST, [item.subject for item in again])
-    context = _deck(version, again + others) | {
+    context = _deck(request.user, version, again + others) | {
         "undone": True,
         "last": _last(latest_answer(request.user)),
     }

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +29,12 @@ class Text:
     text: str
     title_length: int = 0
 
-    @property
+    @cached_property
     def hash(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
 
-def _document(file: InputFile, line: int | None, identifier: str, title: str, body: str) -> Text:
+def checked_text(file: InputFile, line: int | None, identifier: str, title: str, body: str) -> Text:
     text = f"{title} {body}" if title and body else title or body
     if len(text) > MAX_DOCUMENT_LENGTH:
         raise file.error(line, f"a document is longer than {MAX_DOCUMENT_LENGTH:,} characters")
@@ -44,22 +45,29 @@ def _document(file: InputFile, line: int | None, identifier: str, title: str, bo
     return Text(identifier.strip() or Text("", text).hash[:16], text, len(title))
 
 
-def read_pubtator(file: InputFile) -> Iterator[Text]:
-    """Titles and abstracts. Annotation and relation lines are passed over."""
+def pubtator_records(file: InputFile) -> Iterator[tuple[Text, list[tuple[int, list[str]]]]]:
+    """Each document with the numbered cells of its annotation and relation lines."""
     start, identifier, parts = 0, "", dict[str, str]()
+    rows: list[tuple[int, list[str]]] = []
     for number, line in file.lines():
         if match := _PUBTATOR_TEXT.fullmatch(line.rstrip("\r\n")):
             if match[2] == "t":
                 if parts:
-                    yield _document(file, start, identifier, parts["t"], parts.get("a", ""))
-                start, identifier, parts = number, match[1].strip(), {}
+                    yield checked_text(file, start, identifier, parts["t"], parts.get("a", "")), rows
+                start, identifier, parts, rows = number, match[1].strip(), {}, []
             elif match[1].strip() != identifier or "a" in parts:
                 raise file.error(number, f"the abstract of {match[1]} has no title line before it")
             parts[match[2]] = match[3]
-        elif line.strip() and "\t" not in line:
+        elif "\t" in line.strip():
+            rows.append((number, line.strip().split("\t")))
+        elif line.strip():
             raise file.error(number, "expected ID|t|title, ID|a|abstract or a tabbed annotation")
     if parts:
-        yield _document(file, start, identifier, parts["t"], parts.get("a", ""))
+        yield checked_text(file, start, identifier, parts["t"], parts.get("a", "")), rows
+
+
+def read_pubtator(file: InputFile) -> Iterator[Text]:
+    return (text for text, _ in pubtator_records(file))
 
 
 def read_pubmed(file: InputFile) -> Iterator[Text]:
@@ -89,7 +97,7 @@ def _citation(file: InputFile, citation: Any) -> Text:
     ]
     title = next(filter(None, titles), "")
     identifier = citation.findtext("PMID", "")
-    return _document(file, citation.sourceline, identifier, title, " ".join(sections))
+    return checked_text(file, citation.sourceline, identifier, title, " ".join(sections))
 
 
 def _flat(element: Any) -> str:
@@ -114,17 +122,13 @@ def read_jsonl(file: InputFile) -> Iterator[Text]:
         if not isinstance(title, str) or not isinstance(body, str):
             raise file.error(number, '"text", "abstract" and "title" must be strings')
         identifier = str(fields.get("id", fields.get("pmid", "")))
-        yield _document(file, number, identifier, title, body)
+        yield checked_text(file, number, identifier, title, body)
 
 
 def read_text(file: InputFile) -> Iterator[Text]:
     """The whole file is one document, exactly as written."""
-    lines, length = [], 0
-    for _, line in file.lines():
-        lines.append(line)
-        if (length := length + len(line)) > MAX_DOCUMENT_LENGTH:
-            break
-    yield _document(file, None, str(file.plain_path.with_suffix("")), "", "".join(lines))
+    name = str(file.plain_path.with_suffix(""))
+    yield checked_text(file, None, name, "", file.text(MAX_DOCUMENT_LENGTH))
 
 
 FORMATS: dict[str, Callable[[InputFile], Iterator[Text]]] = {

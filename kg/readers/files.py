@@ -17,7 +17,8 @@ from kg.errors import BadFile
 
 Record = TypeVar("Record")
 
-MAX_LINE_LENGTH = 20_000_000
+MAX_LINE_LENGTH = 100_000_000
+MAX_WHOLE_FILE_LENGTH = 500_000_000
 HEAD_BYTES = 65_536
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
@@ -59,6 +60,14 @@ class InputFile:
                 if not is_text(line):
                     raise self.error(number, "not UTF-8 text; save the file as UTF-8")
                 yield number, line
+
+    def text(self, limit: int = MAX_WHOLE_FILE_LENGTH) -> str:
+        lines, length = [], 0
+        for _, line in self.lines():
+            lines.append(line)
+            if (length := length + len(line)) > limit:
+                raise self.error(None, f"longer than {limit:,} characters")
+        return "".join(lines)
 
     def error(self, line: int | None, cause: str) -> BadFile:
         return BadFile(self.name, line, cause)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.vary import vary_on_headers
 
 from curation import history, log
+from curation.gold.blindness import visible_contexts
 from curation.graph_export import is_a_relations
 from kg import database
 from kg.graph import ledger, mentions, search, store
@@ -48,13 +49,14 @@ def concept(request: Request, curie: str) -> HttpResponse:
     terms = {member.term for member in members}
     relations = is_a_relations(version, terms)
     mentioned = [member for member in members if member.count][:TERMS_WITH_CONTEXTS]
+    contexts = [c for member in mentioned for c in mentions.contexts(version, member.term, 2)]
     context = {
         "state": state,
         "members": [(member, Membership.Origin(member.origin).label) for member in members],
         "codes": sorted({tuple(code) for member in members for code in member.codes}),
         "parents": states.filter(concept__in=[b for a, b in relations if a == number]),
         "children": states.filter(concept__in=[a for a, b in relations if b == number]),
-        "contexts": [c for member in mentioned for c in mentions.contexts(version, member.term, 2)],
+        "contexts": visible_contexts(request.user, contexts),
         "lines": history.lines(history.about(request.user, terms), request.user, HISTORY_LINES),
         "types": SemanticType.objects.all(),
         "token": log.new_token(),
@@ -80,7 +82,7 @@ def term(request: Request, pk: int) -> HttpResponse:
         "senses": Membership.objects.filter(version=version, term__key=found.key)
         .exclude(term=found)
         .select_related("term"),
-        "contexts": contexts[:CONTEXTS],
+        "contexts": visible_contexts(request.user, contexts[:CONTEXTS]),
         "next": offset + CONTEXTS if contexts[CONTEXTS:] else None,
         "lines": history.lines(history.about(request.user, [pk]), request.user, HISTORY_LINES),
     }

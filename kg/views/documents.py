@@ -5,6 +5,7 @@ from collections import Counter
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from curation.gold import blindness
 from kg import database
 from kg.graph import mentions, store
 from kg.models import ConceptState, Document
@@ -16,7 +17,8 @@ LISTED_CONCEPTS = 100
 @database.snapshot()
 def document(request: Request, pk: int) -> HttpResponse:
     found, version = get_object_or_404(Document.objects.visible(), pk=pk), store.live_version()
-    pieces = list(mentions.pieces(version, found))
+    is_blind = bool(blindness.hidden_from(request.user, [pk]))
+    pieces = list(mentions.pieces(None if is_blind else version, found))
     counts = dict(
         Counter(piece.concept for piece in pieces if piece.concept).most_common(LISTED_CONCEPTS)
     )
@@ -26,6 +28,7 @@ def document(request: Request, pk: int) -> HttpResponse:
     body = [piece for piece in pieces if piece.start >= found.title_length]
     context = {
         "document": found,
+        "is_blind": is_blind,
         "title": [piece for piece in pieces if piece.start < found.title_length],
         "body": [piece._replace(text=piece.text.removeprefix(" ")) for piece in body[:1]]
         + body[1:],

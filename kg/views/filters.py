@@ -25,6 +25,11 @@ def nav_link(context: template.RequestContext, name: str, label: str) -> str:
 
 
 @register.filter
+def item(mapping: Any, key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
 def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
 
@@ -44,7 +49,7 @@ def figures(report: Any) -> str:
         return ", ".join(
             f"{name.replace('_', ' ')} {f'({figures(v)})' if isinstance(v, dict) else figures(v)}"
             for name, v in report.items()
-            if name != "note" and not isinstance(v, list) and v != {}
+            if name not in ("note", "gold_set", "model") and not isinstance(v, list) and v != {}
         )
     if isinstance(report, float):
         return f"{report:.3f}"

@@ -1,6 +1,7 @@
 """A job's page, and starting jobs that take uploads or give downloads."""
 
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -29,12 +30,22 @@ def uploads_in(request: Request) -> list[UploadedFile]:
     return files
 
 
-def start(job: Job, uploads: Sequence[UploadedFile] = (), download: str = "") -> HttpResponse:
+def start(
+    job: Job, uploads: Sequence[UploadedFile] = (), download: str = "", **others: UploadedFile
+) -> HttpResponse:
     """Give the job its `files` and its `output`, hand it to a worker and go to its page."""
+
+    def stored(folder: object, upload: UploadedFile) -> str:
+        storage = FileSystemStorage(job.uploads / str(folder))
+        return storage.path(storage.save(upload.name, upload))
+
     try:
-        for number, upload in enumerate(uploads):
-            storage = FileSystemStorage(job.uploads / str(number))
-            job.arguments["files"].append(storage.path(storage.save(upload.name, upload)))
+        # Files of different names share a folder, where brat's .ann finds its .txt.
+        earlier = Counter[str | None]()
+        for upload in uploads:
+            earlier[upload.name] += 1
+            job.arguments["files"].append(stored(f"upload-{earlier[upload.name]}", upload))
+        job.arguments |= {name: stored(name, upload) for name, upload in others.items()}
     except OSError as error:
         jobs.cancel(job)
         raise UserError(f"The upload could not be stored: {error.strerror}.") from error
@@ -54,13 +65,6 @@ def _delete_old_downloads(folder: Path) -> None:
 def _download_of(job: Job) -> Path | None:
     finished = job.status == Job.Status.FINISHED
     return next((file for file in job.outputs.glob("*") if finished and file.is_file()), None)
-
-
-def _own_job(request: Request, pk: int) -> Job:
-    found = get_object_or_404(Job, pk=pk)
-    if found.author_id != request.user.pk and not request.user.is_admin:
-        raise PermissionDenied("Only the person who started a job, or an admin, can do that.")
-    return found
 
 
 def watch(request: Request, pk: int, fragment: str, page: str, **context: object) -> HttpResponse:
@@ -84,13 +88,18 @@ def job(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel(request: Request, pk: int) -> HttpResponse:
-    found = _own_job(request, pk)
+    found = get_object_or_404(Job, pk=pk)
+    if found.author_id != request.user.pk and not request.user.is_admin:
+        raise PermissionDenied("Only the person who started a job, or an admin, can cancel it.")
     jobs.cancel(found)
     return redirect(found)
 
 
 def download(request: Request, pk: int) -> FileResponse:
-    if not (file := _download_of(_own_job(request, pk))):
+    found = get_object_or_404(Job, pk=pk)
+    if found.author_id != request.user.pk:  # Not even admins: they may be raters of what it holds.
+        raise PermissionDenied("Only the person who started a job can download its result.")
+    if not (file := _download_of(found)):
         raise UserError(
             f"There is no file to download. Files are kept for {DOWNLOAD_LIFETIME.days} days."
         )

@@ -9,6 +9,10 @@ from mlpipeline import config
 
 def add_settings_options(parser: CommandParser) -> None:
     parser.add_argument("--recipe", choices=config.RECIPES, default="default")
+    add_set_option(parser)
+
+
+def add_set_option(parser: CommandParser) -> None:
     parser.add_argument(
         "--set",
         action="append",

@@ -30,6 +30,15 @@ class Prediction(NamedTuple):
         return Span(self.start, self.end, self.label)
 
 
+class Reading(NamedTuple):
+    predictions: list[Prediction]
+    doubts: list[tuple[Span, float]]  # each sentence, and how many of its words are likely wrong
+
+    @property
+    def spans(self) -> list[Span]:
+        return [prediction.span for prediction in self.predictions]
+
+
 class Tokens(NamedTuple):
     ids: list[int]
     offsets: list[tuple[int, int]]
@@ -83,13 +92,24 @@ class Tagger:
             output = self.model(**pretrained.model_inputs(wrapped, self.model, self.tokenizer))
         return output.logits[:, 1:-1].float()
 
-    def predict(self, texts: Sequence[str], progress: Progress = silent) -> list[list[Prediction]]:
-        found: list[list[Prediction]] = []
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            progress(start, len(texts))
-            tokenized = self.tokenize(texts[start : start + TEXTS_AT_ONCE])
-            found += map(self._decode, tokenized, self._chances(tokenized))
-        return found
+    def read(
+        self, texts: Sequence[str], sentences: Sequence[Sequence[Span]], progress: Progress = silent
+    ) -> list[Reading]:
+        """Tag each text, one of its `sentences` at a time."""
+        readings = [Reading([], []) for _ in texts]
+        parts = [(n, sentence) for n, own in enumerate(sentences) for sentence in own]
+        for first in range(0, len(parts), TEXTS_AT_ONCE):
+            progress(first, len(parts))
+            chunk = parts[first : first + TEXTS_AT_ONCE]
+            tokenized = self.tokenize([texts[n][s.start : s.end] for n, s in chunk])
+            for (n, sentence), tokens, chances in zip(
+                chunk, tokenized, self._chances(tokenized), strict=True
+            ):
+                if tokens.ids:
+                    predictions, doubt = self._decode(tokens, chances, sentence.start)
+                    readings[n].predictions.extend(predictions)
+                    readings[n].doubts.append((sentence, doubt))
+        return readings
 
     def _chances(self, tokenized: Sequence[Tokens]) -> list[np.ndarray]:
         """Where windows overlap, each token is read from the one that it is deeper inside."""
@@ -111,10 +131,10 @@ class Tagger:
                     chances[n][first:last] = values[first - part.start : last - part.start]
         return chances
 
-    def _decode(self, tokens: Tokens, chances: np.ndarray) -> list[Prediction]:
+    def _decode(
+        self, tokens: Tokens, chances: np.ndarray, offset: int
+    ) -> tuple[list[Prediction], float]:
         """Whole words only. Types do not compete with 'outside': an unsure type is still a term."""
-        if not tokens.ids:
-            return []
         firsts = np.flatnonzero(np.diff(tokens.words, prepend=-1))
         lasts = np.append(firsts[1:], len(tokens.ids)) - 1
         by_word = chances[firsts]
@@ -122,12 +142,13 @@ class Tagger:
         continues = inside & (by_word[:, 2] > by_word[:, 1]) & np.append(False, inside[:-1])
         starts = np.flatnonzero(inside & ~continues)
         ends = np.flatnonzero(inside & ~np.append(continues[1:], False))
-        return [
+        predictions = [
             Prediction(
-                tokens.offsets[firsts[start]][0],
-                tokens.offsets[lasts[end]][1],
+                offset + tokens.offsets[firsts[start]][0],
+                offset + tokens.offsets[lasts[end]][1],
                 self.types[int(by_word[start : end + 1, 3:].sum(axis=0).argmax())],
                 float(1 - by_word[start : end + 1, 0].max()),
             )
             for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
         ]
+        return predictions, float((1 - by_word[:, :3].max(axis=1)).sum())

@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -22,6 +23,21 @@ POOLED_BATCHES = 10
 class Example(NamedTuple):
     text: str
     spans: list[Span]
+
+
+def examples_in(text: str, sentences: Sequence[Span], spans: Sequence[Span]) -> Iterator[Example]:
+    """Each sentence with its spans, which are sorted. A span joins the sentences it crosses."""
+    reached = 0
+    for start, end, _ in sentences:
+        if end <= reached:
+            continue
+        start, own = max(start, reached), list[Span]()
+        index = bisect_left(spans, (reached,))
+        while index < len(spans) and spans[index].start < end:
+            own.append(spans[index])
+            start, end, index = min(start, own[0].start), max(end, own[-1].end), index + 1
+        reached = end
+        yield Example(text[start:end], [span.shifted(-start) for span in own])
 
 
 def sample_per_term(examples: Sequence[Example], count: int, seed: int) -> list[Example]:

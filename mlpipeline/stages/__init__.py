@@ -102,4 +102,7 @@ STAGES = {
     ]
 }  # fmt: skip
 PUBLISH = "publish"
+GOLD_TAGGER = Stage(
+    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", uses_model=True
+)
 TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}

@@ -16,7 +16,6 @@ from mlpipeline.synonyms.examples import Decided, Example, label_terms
 from mlpipeline.synonyms.substitutions import learn_substitutions
 from mlpipeline.synonyms.training import Examples, Trainer, planned_steps
 
-MODEL_FOLDER = "model"
 # A model that has lost layers needs about this much training to be as good as it was.
 STEPS_TO_RECOVER = 60
 
@@ -47,7 +46,7 @@ def encoder(context: Context) -> Report:
     recovers = planned_steps(examples, settings) >= STEPS_TO_RECOVER
     model = Encoder(settings.model, settings.layers if recovers else 0)
     losses = Trainer(model, examples, settings, context.settings.seed).train(context.progress)
-    model.save(context.output / MODEL_FOLDER)
+    model.save(context.output / tables.MODEL_FOLDER)
     context.write(
         "examples", tables.table(tables.EXAMPLES, trained + [e for e in labelled if e.held_out])
     )
@@ -63,7 +62,7 @@ def encoder(context: Context) -> Report:
 
 
 def load_encoder(context: Context) -> Encoder:
-    return Encoder(context.inputs["encoder"].folder / MODEL_FOLDER)
+    return Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER)
 
 
 def scorer(context: Context) -> Report:
@@ -87,7 +86,7 @@ def scorer(context: Context) -> Report:
     )
     drawn = random.Random(context.settings.seed).sample(concepts, round(share * len(concepts)))
     both = pl.concat([held_out, trained.filter(pl.col("label").is_in(drawn))])
-    sample = Sample(both["text"].to_list(), both["label"].to_list(), len(held_out))
+    sample = Sample(both["text"].to_list(), both["label"].to_list(), len(held_out), 0.5 if settings.crowd else 1)
     fitted, curve = calibrate(sample, encode, substitutions, settings.precision, context.progress)
     fitted.save(context.output)
 

@@ -10,6 +10,8 @@ from kg.text.spans import Span
 
 Schema = dict[str, Any]
 
+MODEL_FOLDER = "model"
+
 _CODES = pl.List(pl.List(pl.String))
 DOCUMENTS: Schema = {"id": int, "text": str, "title_length": int, "language": str, "side": str}
 VOCABULARY: Schema = {"vocabulary": str, "code": str, "text": str, "semantic_type": str}
@@ -32,6 +34,15 @@ SEEDS: Schema = {
 SPANS: Schema = {"document": int, "start": int, "end": int, "label": str}
 MATCHES: Schema = SPANS | {"is_variant": bool}
 PREDICTIONS: Schema = SPANS | {"confidence": float}
+TRAINED_ON: Schema = {"text_hash": str}
+# `labels` goes with `spans`; each span and each sentence is [start, end].
+GOLD: Schema = {
+    "text": str,
+    "held_out": bool,
+    "sentences": pl.List(pl.List(pl.Int64)),
+    "spans": pl.List(pl.List(pl.Int64)),
+    "labels": pl.List(pl.String),
+}
 # A term is known by its row in this table, until publishing gives it its permanent id.
 TERMS: Schema = {
     "text": str,

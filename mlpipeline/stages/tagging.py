@@ -2,20 +2,20 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 import torch
 
 from curation.verdicts import Verdict
+from kg.readers.corpora import Text
 from kg.text.keys import language_of, term_key
 from kg.text.spans import Span, count_spans
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.tagger import Tagger
-from mlpipeline.ner.training import Example, sample_per_term, train_tagger
+from mlpipeline.ner.training import Example, examples_in, sample_per_term, train_tagger
 from mlpipeline.stages import Context, tables
 
-MODEL_FOLDER = "model"
 
 
 def _english_documents(context: Context, *sides: str) -> pl.DataFrame:
@@ -23,18 +23,14 @@ def _english_documents(context: Context, *sides: str) -> pl.DataFrame:
     return documents.filter(pl.col("side").is_in(sides)) if sides else documents
 
 
-def _labelled_sentences(context: Context) -> Iterator[Example]:
+def _labelled_sentences(context: Context, documents: pl.DataFrame) -> Iterator[Example]:
     decisions = context.read("decisions").filter(verdict=Verdict.NOT_A_TERM.value)
     rejected = set(map(term_key, decisions.filter(left_sense="")["left"]))
     sentences = tables.spans_by_document(context.read("sentences"))
     matches = tables.spans_by_document(context.read("matching"))
-    for document, text in _english_documents(context, "train").select("id", "text").iter_rows():
+    for document, text in documents.select("id", "text").iter_rows():
         own = [m for m in matches[document] if term_key(text[m.start : m.end]) not in rejected]
-        for start, end, _ in sentences[document]:
-            inside = own[bisect_left(own, (start,)) : bisect_left(own, (end,))]
-            if inside and inside[-1].end <= end:
-                spans = [Span(m.start - start, m.end - start, m.label) for m in inside]
-                yield Example(text[start:end], spans)
+        yield from (found for found in examples_in(text, sentences[document], own) if found.spans)
 
 
 def _names_by_type(context: Context) -> dict[str, list[str]]:
@@ -45,49 +41,49 @@ def _names_by_type(context: Context) -> dict[str, list[str]]:
     return names
 
 
-def tagger(context: Context) -> Report:
+def fit(
+    context: Context, examples: Sequence[Example], names: Mapping[str, Sequence[str]], texts: pl.Series
+) -> tuple[Tagger, Report]:
+    """Train and save a tagger. `texts` are the documents that its examples may come from."""
     settings, seed = context.settings.tagger, context.settings.seed
-    examples = sample_per_term(
-        list(_labelled_sentences(context)), settings.sentences_per_term, seed
-    )
+    torch.manual_seed(seed)
+    types = sorted({span.label for example in examples for span in example.spans})
+    model = Tagger(settings.model, types, settings.layers)
+    losses = train_tagger(model, examples, names, settings, seed, context.progress)
+    model.save(context.output / tables.MODEL_FOLDER)
+    hashes = ([Text("", text).hash] for text in texts)
+    context.write("trained_on", tables.table(tables.TRAINED_ON, hashes))
+    report = {"sentences": len(examples), "types": len(types), "steps": len(losses)}
+    return model, report | {"losses": losses}
+
+
+def tagger(context: Context) -> Report:
+    settings, documents = context.settings.tagger, _english_documents(context, "train")
+    labelled = list(_labelled_sentences(context, documents))
+    examples = sample_per_term(labelled, settings.sentences_per_term, context.settings.seed)
     if not examples or not settings.steps:
         cause = (
             "tagger.steps is 0" if examples else "no English training document holds a seed term"
         )
         return {"note": f"No tagger was trained and only seeds are found: {cause}."}
-    torch.manual_seed(seed)
-    types = sorted({span.label for example in examples for span in example.spans})
-    model = Tagger(settings.model, types, settings.layers)
-    losses = train_tagger(
-        model, examples, _names_by_type(context), settings, seed, context.progress
-    )
-    model.save(context.output / MODEL_FOLDER)
-    return {"sentences": len(examples), "types": len(types), "steps": len(losses), "losses": losses}
+    return fit(context, examples, _names_by_type(context), documents["text"])[1]
 
 
 def tagging(context: Context) -> Report:
-    folder = context.inputs["tagger"].folder / MODEL_FOLDER
+    folder = context.inputs["tagger"].folder / tables.MODEL_FOLDER
     if not folder.is_dir():
         context.write("tagging", tables.table(tables.PREDICTIONS, []))
         return {"predictions": 0}
     texts = dict(_english_documents(context).select("id", "text").iter_rows())
-    sentences = context.read("sentences").filter(pl.col("document").is_in(list(texts))).rows()
-    predicted = Tagger(folder).predict(
-        [texts[document][start:end] for document, start, end, _ in sentences], context.progress
-    )
-    found = tables.table(
-        tables.PREDICTIONS,
-        (
-            (document, offset + p.start, offset + p.end, p.label, p.confidence)
-            for (document, offset, *_), predictions in zip(sentences, predicted, strict=True)
-            for p in predictions
-        ),
-    )
+    sentences = tables.spans_by_document(context.read("sentences"))
+    cuts = [sentences[document] for document in texts]
+    readings = Tagger(folder).read(list(texts.values()), cuts, context.progress)
+    rows = ((pk, *p) for pk, own in zip(texts, readings, strict=True) for p in own.predictions)
+    found = tables.table(tables.PREDICTIONS, rows)
     context.write("tagging", found)
     matches = tables.spans_by_document(context.read("matching"))
     unseen = {document: matches[document] for document in _english_documents(context, "dev")["id"]}
-    counts = count_spans(tables.spans_by_document(found), unseen)
-    scores = {name: getattr(counts, name) for name in ("precision", "recall", "f1")}
+    scores = count_spans(tables.spans_by_document(found), unseen).scores
     return {
         "predictions": len(found),
         "against the matches in unseen documents": scores if unseen else {},

@@ -9,7 +9,7 @@ from mlpipeline.artifacts import Report
 from mlpipeline.ner.cleaning import ACRONYM, seed_fault
 from mlpipeline.ner.dictionary import Dictionary
 from mlpipeline.ner.seeds import Entry, other_number, seeds_from
-from mlpipeline.ner.sentences import split_sentences
+from kg.text.sentences import split_sentences
 from mlpipeline.stages import Context, tables
 
 

@@ -45,6 +45,9 @@ class Sample:
     texts: list[str]
     labels: list[int]
     held_out: int
+    # How much a wrong pair with a crowd term counts. Where the crowd stands in for more unlisted
+    # terms, half of that pair is the crowd's, whose right pairs are not counted either.
+    crowd_weight: float = 1.0
 
     def terms(self) -> list[Term]:
         return [
@@ -58,7 +61,10 @@ class Sample:
             if min(a, b) < self.held_out:
                 hard = bag_key(self.texts[a]) != bag_key(self.texts[b])
                 right = self.labels[a] == self.labels[b]
-                counts.update(all=1, right=right, hard=hard, hard_right=hard and right)
+                weight = self.crowd_weight if max(a, b) >= self.held_out else 1
+                counts.update(
+                    all=weight, right=right, hard=weight * hard, hard_right=hard and right
+                )
         return counts
 
 
@@ -112,7 +118,7 @@ def _point(threshold: float, counts: Counter[str], wanted: Counter[str]) -> Poin
         counts["right"] / max(wanted["all"], 1),
         counts["hard_right"] / counts["hard"] if counts["hard"] else 1.0,
         counts["hard_right"] / max(wanted["hard"], 1),
-        counts["hard"],
+        round(counts["hard"]),
     )
 
 

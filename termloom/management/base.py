@@ -1,6 +1,7 @@
 """What every Termloom command shares: a ready database, clear errors, progress and --json."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -20,6 +21,13 @@ def migrate_if_needed() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _lines(result: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in result.items():
+        name = prefix + (key if prefix else key.replace("_", " "))
+        for each in value if isinstance(value, list) else [value]:
+            yield from _lines(each, f"{name}, ") if isinstance(each, dict) else [f"{name}: {each}"]
 
 
 class TermloomCommand(BaseCommand):
@@ -47,9 +55,8 @@ class TermloomCommand(BaseCommand):
         if options["json"]:
             self.stdout.write(json.dumps(result, ensure_ascii=False))
         else:
-            for name, value in result.items():
-                for line in value if isinstance(value, list) else [value]:
-                    self.stdout.write(f"{name.replace('_', ' ')}: {line}")
+            for line in _lines(result):
+                self.stdout.write(line)
 
     def perform(self, **options: Any) -> dict[str, Any]:
         """Do the command's work and return what to print."""

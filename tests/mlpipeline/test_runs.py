@@ -35,7 +35,7 @@ def run(write, tiny_settings, home, tmp_path_factory):
 
 def test_a_run_builds_concepts_whose_mentions_fit_the_text(run, admin, signed_in):
     stages = run()
-    assert concept("MI") == concept("heart attack") and concept("seizures") == concept("convulsion")
+    assert concept("MI") == concept("heart attack") and concept("Seizures") == concept("convulsion")
     assert concept("hypertension") != concept("hypotension")
     assert "merges nothing" in stages["scorer"].report["note"]
     for found in Occurrence.objects.select_related("term", "document"):
@@ -80,7 +80,7 @@ def test_until_stops_before_publishing_and_one_run_goes_at_a_time(run):
 
 
 def test_tag_windows_long_text_and_writes_each_format(run, write, tmp_path):
-    text = "😀 " + "we saw seizure in two women after heparin was stopped, " * 40
+    text = "😀 " + "we saw seizure in two women after heparin was stopped, " * 40 + "and no more."
     path, output = write("long.txt", text), tmp_path / "tagged"
     with pytest.raises(CommandError, match="No tagger has been trained"):
         call_command("tag", path, output=str(output))

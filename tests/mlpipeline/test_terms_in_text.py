@@ -6,7 +6,7 @@ from mlpipeline.ner.cleaning import discovery_fault, seed_fault
 from mlpipeline.ner.dictionary import Dictionary
 from mlpipeline.ner.linking import Identity, link_mentions
 from mlpipeline.ner.seeds import Entry, seeds_from
-from mlpipeline.ner.sentences import split_sentences
+from kg.text.sentences import split_sentences
 
 
 def matched(terms, text):

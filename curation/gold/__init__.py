@@ -1,0 +1,1 @@
+"""Gold sets: blind annotation, agreement, adjudication and frozen versions."""

@@ -1,0 +1,94 @@
+"""Divides the raters' marks on a passage into what they agree on and what they dispute."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from curation.models import Dispute, Passage
+from kg.text.spans import Mark, Span, clusters
+
+Marks = Mapping[str, Sequence[Mark]]  # by rater
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def merged(copies: Sequence[Mark]) -> Mark:
+    """One mark for raters' copies of a span. It counts as a suggestion only if all of them were."""
+    origins, concepts = {m.origin for m in copies}, {m.concept for m in copies} - {""}
+    return copies[0]._replace(
+        origin="hand" if len(origins) > 1 else origins.pop(),
+        concept=concepts.pop() if len(concepts) == 1 else "",
+        comment=" / ".join(dict.fromkeys(m.comment for m in copies if m.comment)),
+    )
+
+
+def divide(marks: Marks) -> tuple[list[Mark], list[dict[str, list[Mark]]]]:
+    """The agreed marks, and each rater's version of every other place.
+
+    A flag, or links to different concepts, put a span before the adjudicator even if all agree.
+    """
+    copies: dict[Span, dict[str, Mark]] = {}
+    for rater, own in marks.items():
+        for mark in own:
+            copies.setdefault(mark.span, {})[rater] = mark
+    agreed = {
+        span: merged(list(found.values()))
+        for span, found in copies.items()
+        if len(found) == len(marks)
+        and not any(mark.comment and mark.origin != "import" for mark in found.values())
+        and len({mark.concept for mark in found.values()} - {""}) <= 1
+    }
+    places = [
+        {rater: [copies[s][rater] for s in cluster if rater in copies[s]] for rater in marks}
+        for cluster in clusters(copies.keys() - agreed.keys())
+    ]
+    return sorted(agreed.values()), places
+
+
+def kind_of(versions: Marks) -> Dispute.Kind:
+    made = [tuple(mark.span for mark in own) for own in versions.values() if own]
+    if len({tuple(span[:2] for span in own) for own in made}) > 1:
+        return Dispute.Kind.BOUNDARY
+    if len(set(made)) > 1:
+        return Dispute.Kind.LABEL
+    return Dispute.Kind.MISSED if len(made) < len(versions) else Dispute.Kind.FLAGGED
+
+
+def finished_marks(passage: Passage) -> dict[str, list[Mark]]:
+    ratings = passage.ratings.filter(practice=None).exclude(finished_at=None)
+    return {r.rater.name: r.marks for r in ratings.select_related("rater").order_by("rater__name")}
+
+
+def found_in(passage: Passage, marks: Marks) -> Iterator[Dispute]:
+    for versions in divide(marks)[1]:
+        every = [mark for own in versions.values() for mark in own]
+        start, end = min(m.start for m in every), max(m.end for m in every)
+        shapes = sorted(
+            {
+                tuple((*m.span.shifted(-start), m.concept, m.comment) for m in own)
+                for own in versions.values()
+            }
+        )
+        yield Dispute(
+            passage=passage,
+            start=start,
+            end=end,
+            kind=kind_of(versions),
+            versions=list(versions.items()),
+            signature=digest([start, shapes]),
+            likeness=digest([passage.gold_document.document.text[start:end], shapes]),
+        )
+
+
+def refresh(passage: Passage) -> None:
+    """Call it under the graph lock whenever a passage's finished ratings change."""
+    passage.disputes.all().delete()
+    if passage.is_complete and (found := list(found_in(passage, finished_marks(passage)))):
+        newest = {ruling.signature: ruling for ruling in passage.rulings.order_by("pk")}
+        for dispute in found:
+            ruling = newest.get(dispute.signature)
+            dispute.ruling = None if ruling is None or ruling.is_undo else ruling
+        Dispute.objects.bulk_create(found)

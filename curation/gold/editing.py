@@ -1,0 +1,152 @@
+"""An annotator's edits to their own rating, and finishing and reopening it."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import F
+from django.utils import timezone
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from curation.gold import disputes, sets
+from curation.log import MAX_COMMENT_LENGTH, MAX_TOKEN_LENGTH
+from curation.models import Exposure, GoldSet, Passage, Rating
+from kg.errors import UserError
+from kg.graph import ledger, store
+from kg.models import Concept
+from kg.text.spans import Mark, Span, any_overlap
+from termloom.accounts.models import User
+
+MAX_SECONDS_PER_EDIT = 3600
+
+Origin = Literal["hand", "repeat", "dictionary", "tagger"]
+Comment = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
+Place = tuple[int, int, str]
+
+
+class Changes(BaseModel):
+    """Removals apply first. A span is known by its place and label, so two tabs cannot double it."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    token: str = Field(min_length=1, max_length=MAX_TOKEN_LENGTH, pattern=r"^[\w-]+$")
+    remove: list[Place] = []
+    add: list[tuple[int, int, str, Origin, str, Comment]] = []
+    dismiss: list[Place] = []
+    restore: list[Place] = []
+    place: int | None = Field(None, ge=0, lt=2**31)
+    seconds: float = Field(0, ge=0)
+
+
+class Finished(UserError):
+    """The edit is sound, and can be sent again once the rating is reopened."""
+
+
+def own_rating(user: User, key: UUID) -> Rating:
+    found = Rating.objects.select_related("rater__gold_set", "passage__gold_document__document")
+    if (rating := found.filter(key=key, rater__user=user).first()) is None:
+        raise PermissionDenied("Only its own annotator can open this work.")
+    return rating
+
+
+@contextmanager
+def _working_on(user: User, key: UUID) -> Iterator[Rating]:
+    with store.graph_lock():
+        rating = own_rating(user, key)
+        if not sets.annotators_of(rating.rater.gold_set).filter(user=user).exists():
+            raise PermissionDenied("You are no longer an annotator of this gold set.")
+        yield rating
+
+
+def check_marks(gold_set: GoldSet, passage: Passage, marks: Collection[Mark]) -> None:
+    text = passage.gold_document.document.text
+    for mark in marks:
+        if not passage.holds(mark.span) or not text[mark.start : mark.end].strip():
+            raise UserError("A span must hold some of the passage's text and stay inside it.")
+        if mark.label not in gold_set.label_names:
+            raise UserError(f"The set has no label '{mark.label:.100}'. Reload the page.")
+
+
+def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
+    for concept in {mark.concept for mark in marks} - {"", *known}:
+        if not Concept.objects.filter(pk=ledger.parse_curie(concept) or 0).exists():
+            raise UserError(f"There is no concept {re.sub(r'[^ -~]', '?', concept):.40}.")
+
+
+def edit(user: User, key: UUID, changes: Changes) -> Rating:
+    """Apply all of the changes or none, and return the rating as it then is."""
+    with _working_on(user, key) as rating:
+        if rating.edits.filter(token=changes.token).exists():
+            return rating
+        fields = {"remove", "add", "dismiss", "restore"}
+        if logged := changes.model_dump(include=fields, exclude_defaults=True):
+            _apply(rating, changes)
+            rating.edits.create(token=changes.token, changes=logged)
+        if not rating.finished_at:
+            rating.place = rating.place if changes.place is None else changes.place
+            rating.seconds += min(changes.seconds, MAX_SECONDS_PER_EDIT)
+            rating.save()
+        return rating
+
+
+def _apply(rating: Rating, changes: Changes) -> None:
+    if rating.finished_at:
+        raise Finished("This passage is finished. Reopen it to save your changes.")
+    gold_set, added = rating.rater.gold_set, [Mark(*row) for row in changes.add]
+    named = [Mark(*place) for place in changes.dismiss]
+    check_marks(gold_set, rating.passage, added + named)
+    _check_concepts(added, {mark.concept for mark in rating.marks})
+    marks = {mark.span: mark for mark in rating.marks}
+    for place in changes.remove:
+        marks.pop(Span(*place), None)
+    for mark in added:
+        # Another tab's plain copy of a span must not wipe the comment or link that it has.
+        if mark.span not in marks or mark.concept or mark.comment:
+            marks[mark.span] = mark
+    if not gold_set.allows_overlaps and any_overlap(marks):
+        raise UserError("That overlaps another span, perhaps one made in another tab.")
+    dismissed = {*map(tuple, rating.dismissed), *changes.dismiss} - set(changes.restore)
+    rating.rows, rating.dismissed = sorted(marks.values()), sorted(dismissed)
+    rating.revision += 1
+
+
+def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -> Rating:
+    """`revision` is the one on the rater's screen, so nobody finishes what they have not seen."""
+    with _working_on(user, key) as rating:
+        if rating.finished_at:
+            return rating
+        if revision != rating.revision:
+            raise UserError("This passage was changed in another tab. Look at it again first.")
+        if no_entities == bool(rating.rows):
+            raise UserError("Finish as 'no entities' when, and only when, nothing is marked.")
+        _set_finished(rating, True)
+        return rating
+
+
+def may_reopen(rating: Rating) -> bool:
+    """Not after the rater has seen other marks, or once anyone has ruled on theirs."""
+    text_hash = rating.passage.gold_document.document.text_hash
+    exposed = Exposure.objects.filter(user=rating.rater.user, text_hash=text_hash).exists()
+    ruled = rating.passage.disputes.exclude(ruling=None).exists()
+    return not (exposed or ruled or rating.practice_id or rating.is_imported)
+
+
+def reopen(user: User, key: UUID) -> Rating:
+    with _working_on(user, key) as rating:
+        if rating.finished_at:
+            if not may_reopen(rating):
+                raise UserError("It has been compared or adjudicated, so it can no longer change.")
+            _set_finished(rating, False)
+        return rating
+
+
+def _set_finished(rating: Rating, finished: bool) -> None:
+    rating.finished_at = timezone.now() if finished else None
+    rating.save(update_fields=["finished_at"])
+    if not rating.practice_id:
+        passage = Passage.objects.filter(pk=rating.passage_id)
+        passage.update(finished=F("finished") + (1 if finished else -1))
+        disputes.refresh(passage.get())

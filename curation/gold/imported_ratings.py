@@ -1,0 +1,123 @@
+"""Stores what an import has read, as finished ratings. Call it all under the graph lock."""
+
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from curation.gold import disputes, label_maps, labels, marked, sets, versions
+from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
+from kg import database, importing, jobs
+from kg.annotated.reading import read_annotated
+from kg.annotated.records import Annotated, Losses
+from kg.errors import UserError
+from kg.graph import store
+from kg.models import Document, Job, Source
+from kg.readers.corpora import Text
+from kg.readers.document_tables import parse_date, read_document_table
+from kg.readers.files import is_text
+from kg.text.keys import tidy
+from kg.text.spans import Mark, any_overlap
+from termloom.accounts.models import User
+
+
+def fitted_set(name: str, records: list[Annotated]) -> GoldSet:
+    gold_set, _ = GoldSet.objects.get_or_create(name=name)
+    found = {mark.label for record in records for mark in record.marks or ()}
+    gold_set.labels = labels.extended(gold_set.labels, sorted(found))
+    for record in [] if gold_set.allows_overlaps else records:
+        if any_overlap(mark.span for mark in record.marks or ()):
+            if sets.annotators_of(gold_set).exists():
+                raise UserError(
+                    f"Spans overlap in {record.document.identifier}. "
+                    "Allow overlaps in the set's settings first."
+                )
+            gold_set.allows_overlaps = True
+    gold_set.save()
+    return gold_set
+
+
+def store_ratings(
+    gold_set: GoldSet, placed: list[tuple[Document, Annotated]], source: str, losses: Losses
+) -> int:
+    """Returns how many ratings are new or changed."""
+    listed = set(gold_set.documents.values_list("document", flat=True))
+    new = {
+        document.pk: GoldDocument(
+            document=document,
+            source=source,
+            date=parse_date(record.date),
+            is_tokenised=record.is_tokenised,
+        )
+        for document, record in placed
+        if document.pk not in listed
+    }
+    sets.add_documents(gold_set, list(new.values()), passage_length=0)
+    passages: dict[int, list[Passage]] = defaultdict(list)
+    for passage in sets.passages_of(gold_set).select_related("gold_document"):
+        passages[passage.gold_document.document_id].append(passage)
+    earlier = {(r.passage_id, r.rater_id): r for r in Rating.objects.filter(rater__gold_set=gold_set)}
+    raters: dict[str, Rater] = {}
+    created, touched, changed = [], {}, 0
+    for document, record in placed:
+        if record.marks is None:
+            continue
+        rater = raters[record.rater] = raters.get(record.rater) or _rater(gold_set, record.rater)
+        outside = len(record.marks)
+        for passage in passages[document.pk]:
+            passage.gold_document.document = document
+            marks = [_as_imported(mark) for mark in record.marks if passage.holds(mark.span)]
+            outside -= len(marks)
+            if (rating := earlier.get((passage.pk, rater.pk))) is None:
+                created.append(Rating(passage=passage, rater=rater, rows=marks))
+                passage.finished += 1
+            elif rating.marks == marks:
+                continue
+            else:
+                _replace(rating, marks, document)
+            touched[passage.pk], changed = passage, changed + 1
+        losses["spans across the end of a passage"] += outside
+    for rating in created:
+        rating.is_imported, rating.finished_at = True, timezone.now()
+    Rating.objects.bulk_create(created, importing.DOCUMENTS_PER_BATCH)
+    _settle(gold_set, list(touched.values()))
+    return changed
+
+
+def _as_imported(mark: Mark) -> Mark:
+    return mark._replace(origin=mark.origin if mark.origin in ("dictionary", "tagger") else "import")
+
+
+def _rater(gold_set: GoldSet, name: str) -> Rater:
+    user = User.objects.filter(username=name).first()
+    return gold_set.raters.get_or_create(name=name, defaults={"user": user})[0]
+
+
+def _replace(rating: Rating, marks: list[Mark], document: Document) -> None:
+    if not rating.is_imported:
+        raise UserError(
+            f"{rating.rater.name} has annotated {document.identifier} in the editor. "
+            "Import the files under another annotator's name."
+        )
+    rating.edits.create(token=uuid.uuid4().hex, changes={"remove": rating.rows, "add": marks})
+    rating.rows = marks
+    rating.save(update_fields=["rows"])
+
+
+def _settle(gold_set: GoldSet, passages: list[Passage]) -> None:
+    by_count: dict[int, list[int]] = defaultdict(list)
+    for passage in passages:
+        by_count[passage.finished].append(passage.pk)
+    for count, ids in by_count.items():
+        for chunk in database.chunks(ids):
+            Passage.objects.filter(pk__in=chunk).update(finished=count)
+    ratings = marked.finished_ratings(gold_set)
+    disputed = Dispute.objects.filter(passage__gold_document__gold_set=gold_set)
+    before = set(disputed.values_list("passage", flat=True))
+    for passage in passages:
+        if passage.pk in before or disputes.divide(ratings[passage.pk])[1]:
+            disputes.refresh(passage)

@@ -1,0 +1,69 @@
+"""A set's documents with their marks: as one rater left them, or as adjudicated."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from curation.gold import disputes, sets
+from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion
+from kg.annotated.records import Annotated
+from kg.readers.corpora import Text
+from kg.text.spans import Mark
+
+MarksByDocument = dict[int, list[Mark]]  # by the id of the GoldDocument
+
+
+def finished_ratings(gold_set: GoldSet) -> dict[int, dict[str, list[Mark]]]:
+    """By passage, then by rater."""
+    found: dict[int, dict[str, list[Mark]]] = defaultdict(dict)
+    finished = sets.ratings_of(gold_set).exclude(finished_at=None).order_by("rater__name")
+    for passage, rater, rows in finished.values_list("passage", "rater__name", "rows"):
+        found[passage][rater] = [Mark(*row) for row in rows]
+    return found
+
+
+def _whole_documents(gold_set: GoldSet, by_passage: Mapping[int, list[Mark]]) -> MarksByDocument:
+    """A document with a passage missing would pass off that passage as having no entities."""
+    marks: MarksByDocument = defaultdict(list)
+    unfinished = set()
+    for passage, document in sets.passages_of(gold_set).values_list("pk", "gold_document"):
+        marks[document] += by_passage.get(passage, ())
+        if passage not in by_passage:
+            unfinished.add(document)
+    return {pk: sorted(marks[pk]) for pk in sorted(marks.keys() - unfinished)}
+
+
+def by_rater(gold_set: GoldSet) -> dict[str, MarksByDocument]:
+    ratings = finished_ratings(gold_set)
+    return {
+        name: _whole_documents(gold_set, {p: own[name] for p, own in ratings.items() if name in own})
+        for name in sorted({name for own in ratings.values() for name in own})
+    }
+
+
+def adjudicated(gold_set: GoldSet) -> MarksByDocument:
+    """The documents that all their raters have finished, and that have no open dispute."""
+    ratings = finished_ratings(gold_set)
+    passages = sets.passages_of(gold_set)
+    settled = {p.pk: disputes.divide(ratings[p.pk])[0] for p in passages if p.is_complete}
+    ruled = Dispute.objects.filter(passage__in=passages).values_list("passage", "ruling__rows")
+    for passage, rows in ruled:
+        if rows is None:
+            settled.pop(passage, None)
+        elif passage in settled:
+            own = {mark.span for mark in settled[passage]}
+            settled[passage] += [mark for row in rows if (mark := Mark(*row)).span not in own]
+    return _whole_documents(gold_set, settled)
+
+
+def frozen(version: GoldVersion) -> MarksByDocument:
+    return {each.gold_document_id: each.marks for each in version.documents.order_by("gold_document")}
+
+
+def documents_of(gold_set: GoldSet) -> dict[int, GoldDocument]:
+    return gold_set.documents.select_related("document").in_bulk()
+
+
+def record_of(each: GoldDocument, marks: list[Mark]) -> Annotated:
+    text = Text(each.document.identifier, each.document.text, each.document.title_length)
+    date = each.date.isoformat() if each.date else ""
+    return Annotated(text, marks, is_tokenised=each.is_tokenised, date=date)

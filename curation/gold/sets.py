@@ -1,0 +1,137 @@
+"""Setting a gold set up: its settings, labels, annotators and documents."""
+
+import math
+import random
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db.models import QuerySet
+
+from curation.gold import disputes
+from curation.models import GoldDocument, GoldSet, Passage, Rater, Rating, Ruling
+from kg import database
+from kg.errors import UserError
+from kg.graph import store
+from kg.models import Document, Source
+from kg.text.sentences import split_sentences
+from kg.text.spans import Span, any_overlap
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
+
+MAX_SAMPLE = 20_000
+
+
+def named(name: str) -> GoldSet:
+    if found := GoldSet.objects.filter(name=name).first():
+        return found
+    known = ", ".join(GoldSet.objects.values_list("name", flat=True)) or "none"
+    raise UserError(f"There is no gold set '{name}'. The gold sets are: {known}.")
+
+
+@contextmanager
+def leading(user: User) -> Iterator[None]:
+    """The transaction in which a curator changes a set."""
+    require(user, Role.CURATOR)
+    with store.graph_lock():
+        yield
+
+
+def passages_of(gold_set: GoldSet) -> QuerySet[Passage]:
+    return Passage.objects.filter(gold_document__gold_set=gold_set)
+
+
+def ratings_of(gold_set: GoldSet) -> QuerySet[Rating]:
+    """Without those for practice."""
+    return Rating.objects.filter(rater__gold_set=gold_set, practice=None)
+
+
+def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet:
+    """Create a set, or store changes to one. No change may strand a mark that was made."""
+    with leading(user):
+        if before := GoldSet.objects.filter(pk=gold_set.pk).first():
+            _check_marks(before, gold_set)
+        gold_set.save()
+        gold_set.raters.exclude(user__in=annotators).update(takes_work=False)
+        for person in annotators:
+            membership = {"user": person, "takes_work": True}
+            gold_set.raters.update_or_create(name=person.username, defaults=membership)
+        _apply_overlap(gold_set)
+    return gold_set
+
+
+def _check_marks(before: GoldSet, after: GoldSet) -> None:
+    removed = set(before.label_names) - set(after.label_names)
+    if not removed and after.allows_overlaps >= before.allows_overlaps:
+        return
+    rulings = Ruling.objects.filter(passage__in=passages_of(before))
+    for work in [*Rating.objects.filter(rater__gold_set=before), *rulings]:
+        if used := removed & {span.label for span in work.spans}:
+            raise UserError(f"The label '{min(used)}' is in use, so it must keep its name.")
+        if not after.allows_overlaps and any_overlap(work.spans):
+            raise UserError("Some spans overlap already, so overlaps must stay allowed.")
+
+
+def _needed(gold_set: GoldSet, position: int) -> int:
+    """Shared documents are spread evenly, so that any first part of the set has its share."""
+    before, after = (math.ceil(n * gold_set.shared_percent / 100) for n in (position, position + 1))
+    return gold_set.raters_per_document if after > before else 1
+
+
+def _apply_overlap(gold_set: GoldSet) -> None:
+    for passage in passages_of(gold_set).select_related("gold_document"):
+        if passage.needed != (needed := _needed(gold_set, passage.gold_document.position)):
+            passage.needed = needed
+            passage.save(update_fields=["needed"])
+            if passage.finished:
+                disputes.refresh(passage)
+
+
+def cut_passages(document: Document, length: int) -> list[Span]:
+    """Stretches of about equal length, none much over `length`, that end where sentences end."""
+    size = len(document.text)
+    count = math.ceil(size / length) if length else 1
+    cuts = [0]
+    if count > 1:
+        for sentence in split_sentences(document.text, document.language, document.title_length):
+            if sentence.start >= cuts[-1] + size / count:
+                cuts.append(sentence.start)
+    return [Span(start, end) for start, end in zip(cuts, [*cuts[1:], size], strict=True)]
+
+
+def add_documents(gold_set: GoldSet, new: Sequence[GoldDocument], passage_length: int) -> None:
+    """Call it under the graph lock."""
+    for position, each in enumerate(new, gold_set.documents.count()):
+        each.gold_set, each.position = gold_set, position
+    GoldDocument.objects.bulk_create(new, database.BATCH_ROWS)
+    passages = (
+        Passage(gold_document=each, start=start, end=end, needed=_needed(gold_set, each.position))
+        for each in new
+        for start, end, _ in cut_passages(each.document, passage_length)
+    )
+    Passage.objects.bulk_create(passages, database.BATCH_ROWS)
+
+
+def sample(
+    user: User, gold_set: GoldSet, corpus: Source, count: int, seed: int, unseen_only: bool = False
+) -> int:
+    """Add documents that the set lacks. The same corpus and seed give the same ones anywhere."""
+    listed = Document.objects.filter(listings__corpus=corpus, listings__added_by__finished=True)
+    if unseen_only:
+        listed = listed.exclude(side=Document.Side.TRAIN)
+    by_text = dict(listed.order_by("-pk").values_list("text_hash", "pk"))
+    shuffled = random.Random(seed).sample(sorted(by_text), len(by_text))
+    with leading(user):
+        taken = set(gold_set.documents.values_list("document__text_hash", flat=True))
+        chosen = [by_text[text] for text in shuffled if text not in taken][: min(count, MAX_SAMPLE)]
+        if not chosen:
+            raise UserError(f"{corpus} has no such document that the set lacks.")
+        documents, source = Document.objects.in_bulk(chosen), f"{corpus}, seed {seed}"
+        new = [GoldDocument(document=documents[pk], source=source) for pk in chosen]
+        add_documents(gold_set, new, gold_set.passage_length)
+    return len(chosen)
+
+
+def annotators_of(gold_set: GoldSet) -> QuerySet[Rater]:
+    """Those who are handed work. Anyone else's unfinished passages go to them."""
+    working = gold_set.raters.filter(takes_work=True, user__is_active=True)
+    return working.exclude(user__role=Role.VIEWER)

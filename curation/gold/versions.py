@@ -1,0 +1,65 @@
+"""Freezing the adjudicated documents as a numbered version, with its statistics."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from curation.gold import disputes, marked
+from curation.models import FrozenDocument, GoldSet, GoldVersion
+from kg import database
+from kg.annotated.records import Annotated
+from kg.errors import UserError
+from kg.graph import store
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
+
+
+def statistics(records: Sequence[Annotated], labels: Sequence[str]) -> dict[str, Any]:
+    """The figures of the thesis's Tables 3.1 and 3.2, and how the spans came about."""
+    sentences = [sentence for record in records for sentence in record.sentences()]
+    characters = sum(sentence.end - sentence.start for sentence in sentences)
+    names: dict[str, Counter[str]] = defaultdict(Counter)
+    origins = Counter[str]()
+    for record in records:
+        for mark in record.marks or ():
+            names[mark.label][record.text[mark.start : mark.end]] += 1
+            origins[mark.origin] += 1
+    return {
+        "documents": len(records),
+        "sentences": len(sentences),
+        "characters": characters,
+        "sentences_per_document": round(len(sentences) / len(records), 1),
+        "characters_per_sentence": round(characters / max(len(sentences), 1), 1),
+        "spans": origins.total(),
+        "unique_spans": sum(map(len, names.values())),
+        "labels": [[label, names[label].total(), len(names[label])] for label in labels],
+        "origins": origins.most_common(),
+    }
+
+
+def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
+    """The newest version if nothing has changed since it, and otherwise a new one."""
+    if user:
+        require(user, Role.CURATOR)
+    with database.snapshot():
+        marks, documents = marked.adjudicated(gold_set), marked.documents_of(gold_set)
+    if not marks:
+        raise UserError(
+            f"No document of {gold_set} is settled yet: all its raters must have finished it, "
+            "and its disputes must be adjudicated."
+        )
+    records = [marked.record_of(documents[pk], own) for pk, own in marks.items()]
+    figures, digest = statistics(records, gold_set.label_names), disputes.digest(marks)
+    with store.graph_lock():
+        newest = gold_set.versions.first()
+        if newest and newest.digest == digest:
+            return newest
+        version = gold_set.versions.create(
+            number=newest.number + 1 if newest else 1,
+            digest=digest,
+            statistics=figures | {"left_out": len(documents) - len(marks)},
+            author=user,
+        )
+        rows = ((version.pk, pk, own) for pk, own in marks.items())
+        database.insert(FrozenDocument, "version_id gold_document_id rows", rows)
+    return version

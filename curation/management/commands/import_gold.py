@@ -1,0 +1,39 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from curation.gold import label_maps
+from curation.gold.importing import create_import
+from kg.annotated.reading import FORMATS
+from termloom.management.base import TermloomCommand
+
+
+class Command(TermloomCommand):
+    help = "Import annotated documents into a gold set, as finished gold or as a rater's work."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or archives")
+        parser.add_argument("--name", required=True, help="the gold set to create or add to")
+        parser.add_argument("--annotator", default="", metavar="USER", help="whose work this is")
+        parser.add_argument("--format", choices=FORMATS, default="")
+        parser.add_argument(
+            "--first-sentence", default="", help="CoNLL: the sentence that starts each document"
+        )
+        parser.add_argument(
+            "--documents", default="", metavar="TABLE", help="each document's id and date, in order"
+        )
+        parser.add_argument(
+            "--map", action="append", default=[], metavar="OLD=NEW", help="rename a label; OLD= drops it"
+        )
+
+    def perform(self, **options: Any) -> dict[str, Any]:
+        job = create_import(
+            options["name"],
+            options["files"],
+            file_format=options["format"],
+            annotator=options["annotator"],
+            first_sentence=options["first_sentence"],
+            table=options["documents"],
+            mapping=label_maps.parse(options["map"]),
+        )
+        return self.in_foreground(job)

@@ -1,0 +1,124 @@
+"""The annotation editor's page, and the requests that its script sends."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+from pydantic import ValidationError
+
+from curation.gold import blindness, editing, handout, progress
+from curation.models import GoldSet, Prediction, Rating
+from curation.views.gold.excerpts import excerpt
+from kg.errors import UserError
+from kg.graph import ledger, search, store
+from kg.text.spans import Span, align
+from kg.views import inputs
+from termloom.accounts.access import Request
+
+CONCEPT_CHOICES = 6
+REFUSED, TRY_AFTER_REOPENING = 409, 423
+
+
+@require_POST
+def next_passage(request: Request, pk: int) -> HttpResponse:
+    return _go_on(request, get_object_or_404(GoldSet, pk=pk))
+
+
+def _go_on(request: Request, gold_set: GoldSet) -> HttpResponse:
+    if rating := handout.next_rating(request.user, gold_set):
+        return redirect(rating)
+    messages.success(request, "There is nothing more for you to annotate in this set.")
+    return redirect(gold_set)
+
+
+def _state(rating: Rating) -> dict[str, Any]:
+    return {"revision": rating.revision, "marks": rating.rows, "dismissed": rating.dismissed}
+
+
+def _suggestions(rating: Rating) -> list[list[Any]]:
+    """Practice is scored, so it gets none."""
+    machine, passage = rating.rater.gold_set.suggestions, rating.passage
+    found = Prediction.objects.filter(gold_document=passage.gold_document_id, machine=machine).first()
+    if found is None or rating.practice_id:
+        return []
+    labels = rating.rater.gold_set.label_names
+    return [[*s, machine] for s in found.spans if passage.holds(s) and s.label in labels]
+
+
+@never_cache
+def editor(request: Request, key: UUID) -> HttpResponse:
+    rating = editing.own_rating(request.user, key)
+    passage, gold_set = rating.passage, rating.rater.gold_set
+    document = passage.gold_document.document
+    elsewhere = rating.rater.ratings.filter(passage__gold_document=passage.gold_document_id)
+    labelled = {
+        document.text[span.start : span.end]: span.label
+        for other in elsewhere.exclude(pk=rating.pk)
+        for span in other.spans
+    }
+    data = _state(rating) | {
+        "key": rating.key,
+        "url": reverse("gold_edit", args=[key]),
+        "text": document.text[passage.start : passage.end],
+        "offset": passage.start,
+        "titleEnd": document.title_length,
+        "language": document.language,
+        "labels": gold_set.labels,
+        "overlaps": gold_set.allows_overlaps,
+        "suggestions": _suggestions(rating),
+        "labelledElsewhere": list(labelled.items()),
+        "place": rating.place,
+        "finished": bool(rating.finished_at),
+    }
+    context = {
+        "set": gold_set,
+        "rating": rating,
+        "document": document,
+        "data": data,
+        "passages": list(passage.gold_document.passages.order_by("start").values_list("pk", flat=True)),
+        "may_reopen": rating.finished_at and editing.may_reopen(rating),
+    }
+    if rating.practice_id and rating.finished_at and blindness.reveal(request.user, [document]):
+        pairs = align(rating.spans, progress.practice_answers(rating), "any")
+        wrong = sorted((p for p in pairs if p[0] != p[1]), key=lambda p: p[0] or p[1] or Span(0, 0))
+        context["score"] = progress.practice_score([rating])
+        context["mistakes"] = [excerpt(document.text, *([s] if s else [] for s in p)) for p in wrong]
+    return render(request, "gold/editor.html", context)
+
+
+@require_POST
+def edit(request: Request, key: UUID) -> HttpResponse:
+    """Answers with the revision, and with all the marks if the sender's copy may be behind."""
+    try:
+        rating = editing.edit(request.user, key, editing.Changes.model_validate_json(request.body))
+    except (UserError, ValidationError) as error:
+        problem = str(error) if isinstance(error, UserError) else "That edit is not valid."
+        status = TRY_AFTER_REOPENING if isinstance(error, editing.Finished) else REFUSED
+        state = _state(editing.own_rating(request.user, key))
+        return JsonResponse(state | {"problem": problem}, status=status)
+    in_step = rating.revision == inputs.number(request.GET, "expect")
+    return JsonResponse({"revision": rating.revision} if in_step else _state(rating))
+
+
+@require_POST
+def finish(request: Request, key: UUID) -> HttpResponse:
+    revision, empty = inputs.number(request.POST, "revision"), bool(request.POST.get("no_entities"))
+    rating = editing.finish(request.user, key, revision, no_entities=empty)
+    return redirect(rating) if rating.practice_id else _go_on(request, rating.rater.gold_set)
+
+
+@require_POST
+def reopen(request: Request, key: UUID) -> HttpResponse:
+    return redirect(editing.reopen(request.user, key))
+
+
+def concepts(request: Request) -> HttpResponse:
+    query, version = inputs.text(request.GET, "q"), store.live_version_id()
+    hits = search.search(version, query, CONCEPT_CHOICES) if version and query else []
+    found = [[ledger.curie(hit.state.concept_id), hit.state.preferred.text] for hit in hits]
+    return JsonResponse({"concepts": found})

@@ -1,0 +1,60 @@
+"""Importing and exporting gold sets from the browser."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from curation.gold import label_maps
+from curation.gold.exporting import export_gold, is_one_file
+from curation.gold.importing import create_import
+from curation.models import GoldSet
+from kg import jobs
+from kg.annotated import reading, writing
+from kg.views import inputs
+from kg.views.jobs import start, uploads_in
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def start_import(request: Request) -> HttpResponse:
+    data, uploads = request.POST, uploads_in(request)
+    if (file_format := inputs.text(data, "format")) not in ["", *reading.FORMATS]:
+        raise Http404
+    job = create_import(
+        inputs.text(data, "name"),
+        [],
+        request.user,
+        file_format=file_format,
+        annotator=inputs.text(data, "annotator"),
+        first_sentence=inputs.text(data, "first_sentence"),
+        mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
+    )
+    tables = {"table": table for table in request.FILES.getlist("table")}
+    return start(job, uploads, "", **tables)
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def start_export(request: Request, pk: int) -> HttpResponse:
+    found, data = get_object_or_404(GoldSet, pk=pk), request.POST
+    if (file_format := inputs.text(data, "format")) not in writing.FORMATS:
+        raise Http404
+    kind, _, which = inputs.text(data, "what").partition(":")
+    annotator, split = which if kind == "rater" else "", "split" in data
+    job = jobs.create(
+        "export",
+        f"Export {found}",
+        export_gold,
+        request.user,
+        gold_set_id=pk,
+        file_format=file_format,
+        annotator=annotator,
+        version=inputs.numbers([which])[0] if kind == "version" else 0,
+        split=split,
+        mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
+    )
+    one = is_one_file(file_format, annotator, split)
+    suffix = writing.FORMATS[file_format].suffix if one else ".zip"
+    return start(job, download=writing.file_name(found.name, set()) + suffix)

@@ -1,0 +1,98 @@
+"""Adjudicating a gold set: one dispute on screen, with the raters' versions side by side."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+from pydantic import TypeAdapter, ValidationError
+
+from curation import log
+from curation.gold import blindness, progress, rulings
+from curation.gold.editing import Place
+from curation.models import Dispute, GoldSet, Ruling
+from curation.views.gold.excerpts import excerpt
+from kg.errors import UserError
+from kg.text.spans import Mark
+from kg.views import inputs
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+CONTEXT_CHARACTERS = 300
+
+
+@never_cache
+@role_required(Role.CURATOR)
+def adjudicate(request: Request, pk: int) -> HttpResponse:
+    gold_set = get_object_or_404(GoldSet, pk=pk)
+    visible = rulings.disputes_for(request.user, gold_set)
+    waiting, own = visible.filter(ruling=None), visible.filter(ruling__author=request.user)
+    count = waiting.count()
+    context = {
+        "set": gold_set,
+        "count": count,
+        "progress": progress.of_set(gold_set),
+        "last": Ruling.objects.filter(pk__in=own.values("ruling")).order_by("pk").last(),
+    }
+    if count:
+        place = inputs.number(request.GET, "at") % count
+        dispute = waiting.filter(pk=inputs.number(request.GET, "dispute")).first() or waiting[place]
+        context |= _card(request, gold_set, dispute) | {"place": place}
+    return render(request, "gold/adjudicate.html", context)
+
+
+def _card(request: Request, gold_set: GoldSet, dispute: Dispute) -> dict[str, object]:
+    passage, document = dispute.passage, dispute.passage.gold_document.document
+    blindness.insist_on(request.user, document)
+    versions = rulings.versions_of(dispute)
+    pieces = excerpt(document.text, *([m.span for m in marks] for _, marks in versions), context=15)
+    start = max(dispute.start - CONTEXT_CHARACTERS, passage.start)
+    end = min(dispute.end + CONTEXT_CHARACTERS, passage.end)
+    return {
+        "dispute": dispute,
+        "document": document,
+        "versions": [(*version, own) for version, own in zip(versions, pieces, strict=True)],
+        "identical": rulings.identical_to(request.user, dispute).count(),
+        "token": log.new_token(),
+        "data": {
+            "text": document.text[start:end],
+            "offset": start,
+            "language": document.language,
+            "labels": gold_set.labels,
+            "settled": [s for s in rulings.around(dispute)[0] if start < s.end and s.start < end],
+            "place": [dispute.start, dispute.end],
+        },
+    }
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def rule(request: Request, pk: int, dispute: int) -> HttpResponse:
+    gold_set, data = get_object_or_404(GoldSet, pk=pk), request.POST
+    found = rulings.disputes_for(request.user, gold_set).filter(pk=dispute).first()
+    if found is None:
+        raise UserError("That dispute has changed meanwhile, or is hidden from you.")
+    choices = {str(n): marks for n, (_, marks) in enumerate(rulings.versions_of(found))}
+    try:
+        drawn = TypeAdapter(list[Place]).validate_json(data.get("drawn") or "[]")
+    except ValidationError as error:
+        raise UserError("The form is damaged. Reload the page.") from error
+    choices |= {"drop": []} | ({"drawn": [Mark(*span, "hand") for span in drawn]} if drawn else {})
+    if (marks := choices.get(inputs.text(data, "choice"))) is None:
+        raise UserError("Pick a version, draw one or drop the spans.")
+    token = inputs.text(data, "token")
+    settled = rulings.rule(request.user, found, marks, token, identical="identical" in data)
+    if settled > 1:
+        messages.success(request, f"That settled {settled} disputes.")
+    return _at(pk, "at", inputs.number(data, "at"))
+
+
+def _at(pk: int, name: str, value: int) -> HttpResponse:
+    return redirect(reverse("gold_adjudicate", args=[pk], query={name: value}))
+
+
+@require_POST
+def undo(request: Request, pk: int) -> HttpResponse:
+    gold_set, token = get_object_or_404(GoldSet, pk=pk), inputs.text(request.POST, "token")
+    return _at(pk, "dispute", rulings.undo(request.user, gold_set, token).pk)

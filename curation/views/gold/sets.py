@@ -1,0 +1,98 @@
+"""The list of gold sets, a set's page and settings, and its frozen versions."""
+
+from django.contrib import messages
+from django.db import IntegrityError
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from curation.gold import labels, progress, sets, versions
+from curation.models import GoldSet, GoldVersion, Prediction, Rating
+from curation.views.gold.forms import GoldSetForm, SampleForm, label_forms
+from kg.annotated import reading, writing
+from kg.errors import UserError
+from kg.models import Job
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
+
+LISTED_RATINGS = 200
+LISTED_JOBS = 8
+
+
+def gold_sets(request: Request) -> HttpResponse:
+    context = {
+        "sets": [(each, progress.of_set(each)) for each in GoldSet.objects.all()],
+        "presets": labels.PRESETS.items(),
+        "formats": reading.FORMATS,
+    }
+    return render(request, "gold/sets.html", context)
+
+
+def gold_set(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(GoldSet, pk=pk)
+    own = Rating.objects.filter(rater__gold_set=found, rater__user=request.user)
+    predicted = Prediction.objects.filter(gold_document__gold_set=found).values_list("machine")
+    context = {
+        "set": found,
+        "progress": progress.of_set(found),
+        "raters": progress.of_raters(found),
+        "annotator_count": sets.annotators_of(found).count(),
+        "work_left": progress.work_left(request.user, found),
+        "own": own.order_by("-pk").values(
+            *("key", "finished_at", "practice", "passage__start", "passage__end"),
+            "passage__gold_document__document__identifier",
+        )[:LISTED_RATINGS],
+        "sources": found.documents.values_list("source").annotate(Count("pk")).order_by("source"),
+        "predicted": dict(predicted.annotate(Count("pk"))),
+        "sample_form": SampleForm(),
+        "formats": writing.FORMATS,
+        "jobs": Job.objects.filter(arguments__gold_set_id=pk).order_by("-pk")[:LISTED_JOBS],
+    }
+    return render(request, "gold/set.html", context)
+
+
+@role_required(Role.CURATOR)
+def settings(request: Request, pk: int | None = None) -> HttpResponse:
+    if pk is not None:
+        found = get_object_or_404(GoldSet, pk=pk)
+        annotators = [rater.user_id for rater in sets.annotators_of(found)]
+    elif (preset := request.GET.get("preset", "own")) in labels.PRESETS:
+        found, annotators = GoldSet(raters_per_document=2), []
+        found.labels, found.guidelines = labels.preset_labels(preset), labels.PRESETS[preset].guidelines
+    else:
+        raise Http404
+    data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"
+    form = GoldSetForm(data, instance=found, initial={"annotators": annotators})
+    rows = label_forms(data, found.labels)
+    if form.is_valid() and rows.is_valid():
+        found.labels = rows.labels()
+        try:
+            return redirect(sets.save(request.user, found, form.cleaned_data["annotators"]))
+        except UserError as error:
+            form.add_error(None, str(error))
+        except IntegrityError:
+            form.add_error("name", "A gold set of this name has just been made.")
+    return render(request, "gold/settings.html", {"title": title, "form": form, "rows": rows})
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def sample(request: Request, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(GoldSet, pk=pk), SampleForm(request.POST)
+    if not form.is_valid():
+        raise UserError(" ".join(f"{f.label}: {error}" for f in form for error in f.errors))
+    added = sets.sample(request.user, found, **form.cleaned_data)
+    messages.success(request, f"Documents added: {added}.")
+    return redirect(found)
+
+
+@require_POST
+def freeze(request: Request, pk: int) -> HttpResponse:
+    return redirect(versions.freeze(request.user, get_object_or_404(GoldSet, pk=pk)))
+
+
+def version(request: Request, pk: int, number: int) -> HttpResponse:
+    found = get_object_or_404(GoldVersion, gold_set=pk, number=number)
+    context = {"set": found.gold_set, "version": found, "figures": found.statistics}
+    return render(request, "gold/version.html", context)

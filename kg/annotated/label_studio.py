@@ -1,0 +1,88 @@
+"""Label Studio's JSON tasks, and its shorter JSON-MIN."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from kg.annotated.json_lines import json_objects
+from kg.annotated.records import OTHER, RELATIONS, SUGGESTIONS, Annotated, Losses, checked_mark
+from kg.readers.corpora import checked_text
+from kg.readers.files import InputFile
+from kg.text.spans import Mark
+
+MACHINES = ("dictionary", "tagger")
+
+
+def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
+    for number, (_, task) in enumerate(json_objects(file), 1):
+        try:
+            yield from _task(file, task if "data" in task else _from_min(task), losses)
+        except (AttributeError, KeyError, TypeError) as error:
+            raise file.error(None, f"task {number} is not as Label Studio writes them") from error
+
+
+def _from_min(row: dict[str, Any]) -> dict[str, Any]:
+    values = [value for cell in row.values() if isinstance(cell, list) for value in cell]
+    result = [{"type": "labels", "value": value} for value in values]
+    annotations = [{"completed_by": row["annotator"], "result": result}] * ("annotator" in row)
+    return {"id": row.get("id", ""), "data": {"text": row["text"]}, "annotations": annotations}
+
+
+def _task(file: InputFile, task: dict[str, Any], losses: Losses) -> Iterator[Annotated]:
+    data = task["data"]
+    texts = [data["text"]] if "text" in data else [v for v in data.values() if isinstance(v, str)]
+    if len(texts) != 1 or not isinstance(texts[0], str):
+        raise file.error(None, 'a task\'s data must have a "text", or only one string')
+    identifier = str(data.get("document_id", task.get("id", "")))
+    document = checked_text(file, None, identifier, "", texts[0])
+    done = [each for each in task.get("annotations", ()) if not each.get("was_cancelled")]
+    losses["skipped tasks"] += len(task.get("annotations", ())) - len(done)
+    if not done:
+        predictions = (p["result"] for p in task.get("predictions", ()) if isinstance(p, dict))
+        losses[SUGGESTIONS] += sum(map(len, predictions))
+        yield Annotated(document, None)
+    for annotation in done:
+        author = annotation.get("completed_by") or ""
+        rater = author.get("email") or author["id"] if isinstance(author, dict) else author
+        marks = list(_marks(file, document.text, annotation["result"], losses))
+        yield Annotated(document, marks, f"user-{rater}" if isinstance(rater, int) else str(rater))
+
+
+def _marks(file: InputFile, text: str, results: list[Any], losses: Losses) -> Iterator[Mark]:
+    for result in results:
+        if result["type"] != "labels":
+            losses[RELATIONS if result["type"] == "relation" else OTHER] += 1
+            continue
+        value = result["value"]
+        details = {"comment": " ".join((result.get("meta") or {}).get("text", ()))}
+        if str(result.get("origin")).startswith("prediction"):
+            details["origin"] = "tagger"
+        # Its editor writes a line break in the quoted words as a backslash and an n.
+        quoted = value["text"] if "\\n" not in value.get("text", "\\n") else None
+        for label in value["labels"]:
+            span = value["start"], value["end"], label
+            yield checked_mark(file, None, text, span, quoted, **details)
+
+
+def write(records: Iterable[Annotated], losses: Losses) -> Iterator[str]:
+    """For the labelling set-up <Labels name="label" toName="text"> with <Text name="text">."""
+    yield "["
+    for number, record in enumerate(records):
+        data = {"text": record.text, "document_id": record.document.identifier}
+        result = [_result(record.text, *numbered) for numbered in enumerate(record.marks or ())]
+        task = {"data": data, "annotations": [{"result": result}]}
+        yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
+    yield "\n]\n"
+
+
+def _result(text: str, number: int, mark: Mark) -> dict[str, Any]:
+    words = text[mark.start : mark.end]
+    return {
+        "id": f"s{number}",
+        "from_name": "label",
+        "to_name": "text",
+        "type": "labels",
+        "origin": "prediction" if mark.origin in MACHINES else "manual",
+        "value": {"start": mark.start, "end": mark.end, "text": words, "labels": [mark.label]},
+        **({"meta": {"text": [mark.comment]}} if mark.comment else {}),
+    }

@@ -1,0 +1,42 @@
+"""PubTator: a title line, an abstract line, and a tabbed line for each span."""
+
+import re
+from collections.abc import Iterator
+
+from kg.annotated.records import RELATIONS, Annotated, Losses, checked_mark
+from kg.readers.corpora import pubtator_records
+from kg.readers.files import InputFile
+
+NO_CONCEPT = ("-1", "-")
+
+
+def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
+    for document, rows in pubtator_records(file):
+        marks = []
+        for line, (identifier, start, *cells) in rows:
+            if identifier != document.identifier:
+                raise file.error(line, f"an annotation of {identifier} follows another's text")
+            if not start.isdecimal():
+                losses[RELATIONS] += 1
+                continue
+            if len(cells) < 3:
+                raise file.error(line, "expected id, start, end, text and label between tabs")
+            end, quoted, label, concept, *_ = *cells, ""
+            concept = "" if concept in NO_CONCEPT else concept
+            span = start, end, label
+            marks.append(checked_mark(file, line, document.text, span, quoted, concept=concept))
+        yield Annotated(document, marks)
+
+
+def write(record: Annotated, losses: Losses) -> str:
+    text, breaks = re.subn(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]", " ", record.text)
+    losses["line breaks and tabs, written as spaces"] += breaks
+    name = re.sub(r"[\s|]", "_", record.document.identifier)
+    # Offsets count a space after the title, so a text without one is cut where it has a space.
+    ends = () if record.document.title_length else record.sentences()
+    cuts = (s.end for s in ends if s.end and text[s.end : s.end + 1] == " " and text[s.end + 1 :])
+    cut = record.document.title_length or next(cuts, len(text))
+    lines = [f"{name}|t|{text[:cut]}", f"{name}|a|{text[cut + 1 :]}"]
+    for start, end, label, _, concept, _ in record.marks or ():
+        lines.append(f"{name}\t{start}\t{end}\t{text[start:end]}\t{label}\t{concept or -1}")
+    return "\n".join(lines) + "\n\n"

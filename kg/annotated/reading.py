@@ -1,0 +1,117 @@
+"""Annotated documents from files, folders and archives of any of the formats."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from kg.annotated import bioc_files, brat, conll, json_lines, label_studio, pubtator, webanno, yedda
+from kg.annotated.records import Annotated, Losses
+from kg.readers.corpora import MAX_DOCUMENT_LENGTH, checked_text
+from kg.readers.files import InputFile, read_all
+
+READERS: dict[str, Callable[[InputFile, Losses], Iterator[Annotated]]] = {
+    "jsonl": json_lines.read,
+    "conll": conll.read,
+    "pubtator": pubtator.read,
+    "bioc-xml": bioc_files.read_xml,
+    "bioc-json": bioc_files.read_json,
+    "yedda": yedda.read,
+    "doccano": json_lines.read,
+    "label-studio": label_studio.read,
+    "webanno": webanno.read,
+}
+FORMATS = [*READERS, "brat"]
+PLAIN = "plain"
+# What the tools keep beside their annotations.
+_COMPANIONS = (".conf", ".config", ".md", ".info", ".anns")
+
+
+def guess_format(file: InputFile) -> str:
+    head = file.head
+    if file.suffix == ".ann":
+        return "brat" if not head or brat.LINE.match(head) else "yedda"
+    if head.startswith("#FORMAT=WebAnno"):
+        return "webanno"
+    if head.startswith("<") and "<collection" in head:
+        return "bioc-xml"
+    if re.match(r'(\[\s*)?\{\s*"', head):
+        if re.search(r'"(passages|documents)"\s*:\s*\[', head):
+            return "bioc-json"
+        is_task = re.search(r'"data"\s*:\s*\{|"(from_name|completed_by|annotation_id)"\s*:', head)
+        return "label-studio" if is_task else "jsonl"
+    if re.search(r"(?m)^[^|\s]+\|t\|", head):
+        return "pubtator"
+    rows = [cells for line in head.split("\n")[:30] if (cells := line.split())]
+    if 2 * sum(bool(row[1:] and conll.TAG.fullmatch(row[-1])) for row in rows) > len(rows):
+        return "conll"
+    return "yedda" if re.search(r"\[@.+?#.+?\*\]", head) else PLAIN
+
+
+def read_annotated(
+    paths: Iterable[str | Path], losses: Losses, file_format: str = "", first_sentence: str = ""
+) -> list[Annotated]:
+    readers = READERS | {"conll": partial(conll.read, first_sentence=first_sentence)}
+    records: list[tuple[PurePosixPath, Annotated]] = []
+    # brat's two files may come in either order, and an archive is read only once.
+    loose: dict[PurePosixPath, tuple[InputFile, str]] = {}
+    given = list(map(Path, paths))
+    beside = [path.with_suffix(".txt") for path in given if path.suffix == ".ann"]
+    beside = [path for path in beside if path.is_file() and path not in given]
+    for path in given + beside:
+        for file in read_all([path], lambda file: [file]):
+            place = PurePosixPath(path.as_posix()) / file.plain_path
+            if file.path.name == path.name and path.is_file():
+                place = PurePosixPath(path.as_posix())
+            elif file.suffix in _COMPANIONS:
+                continue
+            name = file_format or guess_format(file)
+            if name in ("brat", PLAIN) or path in beside:
+                loose[place] = file, file.text(MAX_DOCUMENT_LENGTH)
+            else:
+                records += [(place, record) for record in readers[name](file, losses)]
+    records += _paired(loose, {place for place, _ in records}, losses)
+    return _with_raters(records)
+
+
+def _paired(
+    loose: dict[PurePosixPath, tuple[InputFile, str]], read: set[PurePosixPath], losses: Losses
+) -> Iterator[tuple[PurePosixPath, Annotated]]:
+    for place, (file, content) in loose.items():
+        if place.suffix == ".ann":
+            if (found := loose.get(place.with_suffix(".txt"))) is None:
+                raise file.error(None, f"brat's {place.stem}.txt must be beside it")
+            document = checked_text(found[0], None, place.stem, "", found[1])
+            yield place, brat.read(file, content, document, losses)
+        elif {place.with_suffix(".ann"), PurePosixPath(f"{place}.ann")}.isdisjoint({*loose, *read}):
+            if place.suffix != ".txt" or len(loose) + len(read) == 1:
+                raise file.error(None, f"cannot tell its format; name one of {', '.join(FORMATS)}")
+            yield place, Annotated(checked_text(file, None, place.stem, "", content), None)
+
+
+def _with_raters(records: list[tuple[PurePosixPath, Annotated]]) -> list[Annotated]:
+    """Files that hold the same texts are the work of different raters.
+
+    A rater is named after their folder if each has one, and otherwise after their file.
+    """
+    places: dict[str, set[PurePosixPath]] = defaultdict(set)
+    for place, record in records:
+        if record.marks is not None and not record.rater:
+            places[record.text].add(place)
+    shared = [found for found in places.values() if len(found) > 1]
+    counts = Counter(place for found in shared for place in found)
+    sizes = Counter(place for found in places.values() for place in found)
+    by_folder = all(len({place.parent for place in found}) == len(found) for found in shared)
+
+    def rater(place: PurePosixPath) -> str:
+        return place.parent.name if by_folder else place.name.removesuffix(place.suffix)
+
+    overlap, total = Counter[str](), Counter[str]()
+    for place, size in sizes.items():
+        overlap[rater(place)] += counts[place]
+        total[rater(place)] += size
+    # A few repeated sentences in the files of a split make no raters.
+    if not any(10 * overlap[name] >= total[name] for name in total) or len(total) < 2:
+        return [record for _, record in records]
+    return [record._replace(rater=record.rater or rater(place)) for place, record in records]

@@ -1,0 +1,87 @@
+"""Writes annotated documents in any of the formats, and counts what the format cannot hold."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kg.annotated import bioc_files, brat, conll, json_lines, label_studio, pubtator, yedda
+from kg.annotated.records import Annotated, Losses
+
+MAX_FILE_NAME_BYTES = 150
+
+WriteOne = Callable[[Annotated, Losses], str]
+WriteAll = Callable[[Iterable[Annotated], Losses], Iterator[str]]
+
+
+class Format(NamedTuple):
+    suffix: str  # empty for a folder with files for each document
+    write: WriteAll
+    holds: str = ""  # which of the details below
+
+
+def _each(write: WriteOne) -> WriteAll:
+    return lambda records, losses: (write(record, losses) for record in records)
+
+
+FORMATS = {
+    "jsonl": Format(".jsonl", _each(json_lines.write), "id"),
+    "conll": Format(".conll", _each(conll.write)),
+    "pubtator": Format(".pubtator", _each(pubtator.write), "id concept"),
+    "bioc-xml": Format(".xml", bioc_files.write_xml, "id date concept comment origin"),
+    "bioc-json": Format(".json", bioc_files.write_json, "id date concept comment origin"),
+    "brat": Format("", _each(brat.write), "id concept comment"),
+    "yedda": Format("", _each(yedda.write), "id"),
+    "doccano": Format(".jsonl", _each(json_lines.write_doccano), "id"),
+    "label-studio": Format(".json", label_studio.write, "id comment origin"),
+}
+
+
+def _noting_losses(records: Iterable[Annotated], holds: str, losses: Losses) -> Iterator[Annotated]:
+    for record in records:
+        marks = record.marks or ()
+        details = {
+            ("id", "document ids"): 1,
+            ("date", "document dates"): bool(record.date),
+            ("concept", "links to concepts"): sum(bool(mark.concept) for mark in marks),
+            ("comment", "comments"): sum(bool(mark.comment) for mark in marks),
+            ("origin", "notes that a span was a suggestion"): sum(
+                mark.origin in label_studio.MACHINES for mark in marks
+            ),
+        }
+        losses.update({loss: int(n) for (name, loss), n in details.items() if name not in holds})
+        yield record
+
+
+def file_name(name: str, taken: set[str]) -> str:
+    """A name that every system accepts, and that is not in `taken` in any case."""
+    safe = re.sub(r"^[.-]|[^\w.@-]", "_", name).encode()[:MAX_FILE_NAME_BYTES]
+    stem = chosen = safe.decode(errors="ignore") or "_"
+    number = 1
+    while chosen.casefold() in taken:
+        chosen = f"{stem}-{(number := number + 1)}"
+    taken.add(chosen.casefold())
+    return chosen
+
+
+def write_annotated(
+    path: Path, records: Iterable[Annotated], file_format: str, losses: Losses
+) -> None:
+    suffix, write, holds = FORMATS[file_format]
+    records = _noting_losses(records, holds, losses)
+    if suffix:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(write(records, losses))
+        return
+    path.mkdir(parents=True, exist_ok=True)
+    taken: set[str] = set()
+    labels: set[str] = set()
+    for record in records:
+        name = file_name(record.document.identifier, taken)
+        (path / f"{name}.ann").write_bytes("".join(write([record], losses)).encode())
+        if file_format == "brat":
+            (path / f"{name}.txt").write_bytes(record.text.encode())
+            labels.update(mark.label.replace(" ", "_") for mark in record.marks or ())
+    if file_format == "brat":
+        sections = ["[entities]", *sorted(labels), "[relations]", "[events]", "[attributes]", ""]
+        (path / "annotation.conf").write_text("\n".join(sections), "utf-8")

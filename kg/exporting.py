@@ -47,7 +47,9 @@ def replacing_file(path: Path) -> Iterator[Path]:
         yield scratch / path.name
 
 
-def write_rows(file: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str) -> int:
+def write_rows(
+    file: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
+) -> int:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
     count, writer = 0, csv.writer(file, delimiter=delimiter, lineterminator="\n")
     if header:

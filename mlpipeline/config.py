@@ -115,7 +115,7 @@ DEFAULTS: Overrides = {
     "tagger.learning_rate": 2e-4,
     "encoder.layers": 2,
     "encoder.steps": 1500,
-    "encoder.max_epochs": 8,
+    "encoder.max_epochs": 12,
     "encoder.batch_size": 128,
     "encoder.learning_rate": 3e-4,
 }

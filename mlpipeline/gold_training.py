@@ -17,7 +17,11 @@ from termloom.accounts.models import User
 
 
 def create_training(
-    gold_set: GoldSet, overrides: config.Overrides, *, on_all: bool = False, author: User | None = None
+    gold_set: GoldSet,
+    overrides: config.Overrides,
+    *,
+    on_all: bool = False,
+    author: User | None = None,
 ) -> Job:
     """Freezes the set first if it has changed, since only frozen gold may train a model."""
     if not config.resolve(overrides=overrides).tagger.steps:
@@ -26,11 +30,17 @@ def create_training(
     if not version.statistics["spans"]:
         raise UserError(f"{version} has no spans to learn from.")
     arguments = {"gold_set_id": gold_set.pk, "number": version.number, "on_all": on_all}
-    return jobs.create("train", f"Train on {version}", train, author, overrides=overrides, **arguments)
+    return jobs.create(
+        "train", f"Train on {version}", train, author, overrides=overrides, **arguments
+    )
 
 
 def train(
-    reporter: jobs.Reporter, gold_set_id: int, number: int, overrides: config.Overrides, on_all: bool
+    reporter: jobs.Reporter,
+    gold_set_id: int,
+    number: int,
+    overrides: config.Overrides,
+    on_all: bool,
 ) -> dict[str, Any]:
     version = GoldVersion.objects.get(gold_set=gold_set_id, number=number)
     marks, documents, notes = marked.frozen(version), marked.documents_of(version.gold_set), []

@@ -48,9 +48,13 @@ def predict(reporter: jobs.Reporter, gold_set_id: int, machine: str) -> dict[str
         _store_uncertainty(gold_set, doubts)
     notes = []
     if unmapped := sorted(type_ for type_, label in label_of.items() if label is None):
-        notes.append(f"No label stands for these types, so they are left out: {'; '.join(unmapped)}.")
+        notes.append(
+            f"No label stands for these types, so they are left out: {'; '.join(unmapped)}."
+        )
     if skipped := len(documents) - len(found):
-        notes.append(f"The tagger was trained on {skipped} of the documents, so it leaves them out.")
+        notes.append(
+            f"The tagger was trained on {skipped} of the documents, so it leaves them out."
+        )
     spans = sum(map(len, marks.values()))
     return {"documents": len(found), "spans": spans, "notes": notes, "gold_set": gold_set_id}
 
@@ -62,7 +66,9 @@ def _matched(reporter: jobs.Reporter, documents: Documents) -> dict[int, list[Sp
     runner.read_sources("vocabulary")
     fields = list(tables.DOCUMENTS)[1:]
     rows = ((pk, *(getattr(d.document, name) for name in fields)) for pk, d in documents.items())
-    runner.made["documents"] = runner.store.add_table("documents", tables.table(tables.DOCUMENTS, rows))
+    runner.made["documents"] = runner.store.add_table(
+        "documents", tables.table(tables.DOCUMENTS, rows)
+    )
     runner.run("seeds")
     matches = tables.spans_by_document(runner.run("matching").table("matching"))
     return {pk: matches[pk] for pk in documents}
@@ -97,7 +103,7 @@ def _tagged(
 
 
 def _store_uncertainty(gold_set: GoldSet, doubts: Doubts) -> None:
-    """Likely mistakes for each character, so that long passages do not come first for their length."""
+    """Likely mistakes a character, so that no passage comes first for its length alone."""
     passages = [p for p in sets.passages_of(gold_set) if p.gold_document_id in doubts]
     for passage in passages:
         own = doubts[passage.gold_document_id]

@@ -17,6 +17,7 @@ from kg.readers.files import read_all
 from kg.readers.vocabularies import obo_names, obo_terms
 
 BRANCH = "HP:0001626"  # Abnormality of the cardiovascular system
+CORPUS = "HPO definitions"
 WITHHELD_ONE_IN = 4
 CREDIT = (
     "The demo uses the Human Phenotype Ontology (https://hpo.jax.org), "

@@ -53,7 +53,9 @@ class Report:
     def rows(self, names: Mapping[int, str]) -> Iterator[list[Any]]:
         """Every figure under CSV_HEADER. `names` are the documents' identifiers."""
         parts = [("", self.micro, self.macro, self.labels, self.documents)]
-        parts += [(" & ".join(p.raters), p.micro, p.macro, p.labels, p.by_document) for p in self.pairs]
+        parts += [
+            (" & ".join(p.raters), p.micro, p.macro, p.labels, p.by_document) for p in self.pairs
+        ]
         for raters, micro, macro, labels, documents in parts:
             figures = [("micro", "", "", micro), ("macro", "", "", macro)]
             figures += [("label", label, "", figure) for label, figure in labels.items()]
@@ -116,7 +118,10 @@ def report(shared: Sequence[Shared], labels: Sequence[str], matching: str) -> Re
                     len(both_finished[raters]),
                     _figure(micro[:, n], spans[:, n].sum()),
                     _figure(macro[:, n], spans[:, n].sum()),
-                    {x: _figure(by_label[:, n, k], spans[:, n, k].sum()) for k, x in enumerate(names)},
+                    {
+                        x: _figure(by_label[:, n, k], spans[:, n, k].sum())
+                        for k, x in enumerate(names)
+                    },
                     {
                         pk: _figure(by_document[[row], n], spans[row, n].sum())
                         for pk, row in both_finished[raters].items()

@@ -35,10 +35,10 @@ def hidden_from(user: User | None, among: Collection[int] | None = None) -> set[
     if among is None:
         condition = f"d.text_hash IN ({_UNFINISHED} UNION {_MAY_BE_HANDED})"
     else:
-        same = "AND own.text_hash = d.text_hash"
-        condition = (
-            f"d.id IN :among AND (EXISTS ({_UNFINISHED} {same}) OR EXISTS ({_MAY_BE_HANDED} {same}))"
+        either = (
+            f"EXISTS ({s} AND own.text_hash = d.text_hash)" for s in (_UNFINISHED, _MAY_BE_HANDED)
         )
+        condition = f"d.id IN :among AND ({' OR '.join(either)})"
     sql = f"SELECT d.id FROM kg_document d WHERE {condition}"
     return {pk for (pk,) in database.select(sql, user=user.pk, among=among)}
 

@@ -50,7 +50,9 @@ def shared_passages(
             spans = {name: [m.span for m in own] for name, own in ratings[passage.pk].items()}
             for found in predicted[passage.gold_document_id]:
                 spans[machine_name(found.machine)] = list(filter(passage.holds, found.spans))
-            shared += [Shared((a, b), document, spans[a], spans[b]) for a, b in combinations(spans, 2)]
+            shared += [
+                Shared((a, b), document, spans[a], spans[b]) for a, b in combinations(spans, 2)
+            ]
     return shared
 
 

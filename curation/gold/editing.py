@@ -1,6 +1,5 @@
 """An annotator's edits to their own rating, and finishing and reopening it."""
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
@@ -28,7 +27,7 @@ Place = tuple[int, int, str]
 
 
 class Changes(BaseModel):
-    """Removals apply first. A span is known by its place and label, so two tabs cannot double it."""
+    """Removals apply first. A span is known by place and label, so two tabs cannot double it."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -73,7 +72,7 @@ def check_marks(gold_set: GoldSet, passage: Passage, marks: Collection[Mark]) ->
 def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
     for concept in {mark.concept for mark in marks} - {"", *known}:
         if not Concept.objects.filter(pk=ledger.parse_curie(concept) or 0).exists():
-            raise UserError(f"There is no concept {re.sub(r'[^ -~]', '?', concept):.40}.")
+            raise UserError(f"There is no concept {concept!r:.40}.")
 
 
 def edit(user: User, key: UUID, changes: Changes) -> Rating:
@@ -108,7 +107,10 @@ def _apply(rating: Rating, changes: Changes) -> None:
             marks[mark.span] = mark
     if not gold_set.allows_overlaps and any_overlap(marks):
         raise UserError("That overlaps another span, perhaps one made in another tab.")
-    dismissed = {*map(tuple, rating.dismissed), *changes.dismiss} - set(changes.restore)
+    restored = {place[:2] for place in changes.restore}
+    dismissed = {
+        p for p in [*map(tuple, rating.dismissed), *changes.dismiss] if p[:2] not in restored
+    }
     rating.rows, rating.dismissed = sorted(marks.values()), sorted(dismissed)
     rating.revision += 1
 

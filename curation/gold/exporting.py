@@ -66,7 +66,9 @@ def export_gold(
     for name, marks in chosen.items():
         for pk, own in marks.items():
             if wanted[pk].pk in allowed:
-                record = label_maps.apply(marked.record_of(documents[pk], own), mapping or {}, losses)
+                record = label_maps.apply(
+                    marked.record_of(documents[pk], own), mapping or {}, losses
+                )
                 parts.setdefault(Path(wanted[pk].side if split else "", name), []).append(record)
     _write(Path(output), parts, file_format, is_one_file(file_format, annotator, split), losses)
     spans = sum(len(record.marks or ()) for records in parts.values() for record in records)

@@ -1,26 +1,17 @@
 """Stores what an import has read, as finished ratings. Call it all under the graph lock."""
 
 import uuid
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
 
 from django.utils import timezone
 
-from curation.gold import disputes, label_maps, labels, marked, sets, versions
+from curation.gold import disputes, labels, marked, sets
 from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
-from kg import database, importing, jobs
-from kg.annotated.reading import read_annotated
+from kg import database, importing
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
-from kg.graph import store
-from kg.models import Document, Job, Source
-from kg.readers.corpora import Text
-from kg.readers.document_tables import parse_date, read_document_table
-from kg.readers.files import is_text
-from kg.text.keys import tidy
+from kg.models import Document
+from kg.readers.document_tables import parse_date
 from kg.text.spans import Mark, any_overlap
 from termloom.accounts.models import User
 
@@ -60,7 +51,9 @@ def store_ratings(
     passages: dict[int, list[Passage]] = defaultdict(list)
     for passage in sets.passages_of(gold_set).select_related("gold_document"):
         passages[passage.gold_document.document_id].append(passage)
-    earlier = {(r.passage_id, r.rater_id): r for r in Rating.objects.filter(rater__gold_set=gold_set)}
+    earlier = {
+        (r.passage_id, r.rater_id): r for r in Rating.objects.filter(rater__gold_set=gold_set)
+    }
     raters: dict[str, Rater] = {}
     created, touched, changed = [], {}, 0
     for document, record in placed:
@@ -89,7 +82,9 @@ def store_ratings(
 
 
 def _as_imported(mark: Mark) -> Mark:
-    return mark._replace(origin=mark.origin if mark.origin in ("dictionary", "tagger") else "import")
+    return mark._replace(
+        origin=mark.origin if mark.origin in ("dictionary", "tagger") else "import"
+    )
 
 
 def _rater(gold_set: GoldSet, name: str) -> Rater:

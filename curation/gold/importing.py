@@ -1,16 +1,13 @@
 """Annotated files into a gold set. Their texts also become a corpus of the set's name."""
 
-import uuid
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from django.utils import timezone
-
-from curation.gold import disputes, imported_ratings, label_maps, labels, marked, sets, versions
-from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
+from curation.gold import imported_ratings, label_maps, labels, marked, versions
+from curation.models import GoldSet
 from kg import database, importing, jobs
 from kg.annotated.reading import read_annotated
 from kg.annotated.records import Annotated, Losses
@@ -18,17 +15,18 @@ from kg.errors import UserError
 from kg.graph import store
 from kg.models import Document, Job, Source
 from kg.readers.corpora import Text
-from kg.readers.document_tables import parse_date, read_document_table
+from kg.readers.document_tables import read_document_table
 from kg.readers.files import is_text
 from kg.text.keys import tidy
-from kg.text.spans import Mark, any_overlap
 from termloom.accounts.models import User
 
 UNNAMED_RATER = "imported"
 MAX_RATER_LENGTH = 150
 
 
-def create_import(name: str, files: Sequence[str], author: User | None = None, **options: Any) -> Job:
+def create_import(
+    name: str, files: Sequence[str], author: User | None = None, **options: Any
+) -> Job:
     name = importing.checked_name(name)
     title = f"Import gold set {name}"
     return jobs.create("import", title, import_gold, author, name=name, files=files, **options)
@@ -96,7 +94,9 @@ def _named(records: list[Annotated], annotator: str) -> list[Annotated]:
         raise UserError(f"The files hold the work of {', '.join(found)}, so name no annotator.")
     for name in [annotator, *found]:
         if len(name) > MAX_RATER_LENGTH or not is_text(name):
-            raise UserError(f"An annotator's name is text of at most {MAX_RATER_LENGTH} characters.")
+            raise UserError(
+                f"An annotator's name is text of at most {MAX_RATER_LENGTH} characters."
+            )
     # No spaces, as in a user's name, so that nobody can pass for a machine.
     return [
         record._replace(rater=tidy(annotator or record.rater).replace(" ", "_") or UNNAMED_RATER)

@@ -12,7 +12,9 @@ def parse(lines: Iterable[str]) -> dict[str, str]:
     for line in filter(str.strip, lines):
         old, equals, new = map(tidy, line.partition("="))
         if not (old and equals) or len(new) > MAX_LABEL_LENGTH:
-            raise UserError(f"'{line.strip()}' is not of the form OLD=NEW, or OLD= to drop a label.")
+            raise UserError(
+                f"'{line.strip()}' is not of the form OLD=NEW, or OLD= to drop a label."
+            )
         mapping[old] = new
     return mapping
 

@@ -35,7 +35,9 @@ def _whole_documents(gold_set: GoldSet, by_passage: Mapping[int, list[Mark]]) ->
 def by_rater(gold_set: GoldSet) -> dict[str, MarksByDocument]:
     ratings = finished_ratings(gold_set)
     return {
-        name: _whole_documents(gold_set, {p: own[name] for p, own in ratings.items() if name in own})
+        name: _whole_documents(
+            gold_set, {p: own[name] for p, own in ratings.items() if name in own}
+        )
         for name in sorted({name for own in ratings.values() for name in own})
     }
 
@@ -56,7 +58,9 @@ def adjudicated(gold_set: GoldSet) -> MarksByDocument:
 
 
 def frozen(version: GoldVersion) -> MarksByDocument:
-    return {each.gold_document_id: each.marks for each in version.documents.order_by("gold_document")}
+    return {
+        each.gold_document_id: each.marks for each in version.documents.order_by("gold_document")
+    }
 
 
 def documents_of(gold_set: GoldSet) -> dict[int, GoldDocument]:

@@ -87,7 +87,9 @@ def rule(
         for each in [dispute, *(identical_to(user, dispute) if identical else ())]:
             distance = each.start - dispute.start
             moved = [Mark(*mark.span.shifted(distance), *mark[3:]) for mark in set(marks)]
-            same = sorted(_words(each.passage, moved)) == sorted(_words(dispute.passage, [*{*marks}]))
+            same = sorted(_words(each.passage, moved)) == sorted(
+                _words(dispute.passage, [*{*marks}])
+            )
             if same and not _fault(gold_set, each, moved):
                 each.ruling = each.passage.rulings.create(
                     signature=each.signature, rows=sorted(moved), author=user, token=token

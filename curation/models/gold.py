@@ -147,7 +147,9 @@ class Exposure(models.Model):
     text_hash = models.CharField(max_length=64)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "text_hash"], name="unique_exposure")]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "text_hash"], name="unique_exposure")
+        ]
 
 
 class Prediction(Marked):

@@ -35,7 +35,10 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
         items = queue.deal_around(QUEUE, request.user.pk, version, members, MOST_NEIGHBOURS)
     rows = []
     for item in items:
-        card, on_the_left = build_card(request.user, version, item.subject, item), item.left not in members
+        card, on_the_left = (
+            build_card(request.user, version, item.subject, item),
+            item.left not in members,
+        )
         own, other = reversed(card.sides) if on_the_left else card.sides
         # Answers name the left term; here they are about the neighbour.
         about = (

@@ -80,7 +80,9 @@ def answer(request: Request) -> HttpResponse:
             token=inputs.text(data, "token"),
         )
         dealt = _deal(request, data, in_hand)
-    return render(request, "curation/_dealt.html", _deck(request.user, *dealt) | {"last": _last(judgement)})
+    return render(
+        request, "curation/_dealt.html", _deck(request.user, *dealt) | {"last": _last(judgement)}
+    )
 
 
 @require_POST

@@ -73,7 +73,9 @@ def checked_mark(
         # Tools that run in a browser count a rare character as two.
         converted = from_utf16(text, start), from_utf16(text, end)
         if not _says(text[slice(*converted)], quoted):
-            raise file.error(line, f"the text at {start}-{end} is '{text[start:end]:.60}', not '{quoted:.60}'")
+            raise file.error(
+                line, f"the text at {start}-{end} is '{text[start:end]:.60}', not '{quoted:.60}'"
+            )
         start, end = converted
     if not start < end <= len(text):
         raise file.error(line, f"the span {start}-{end} is empty or outside its text")

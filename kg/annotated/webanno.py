@@ -35,7 +35,11 @@ def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
                 if not units <= start <= MAX_DOCUMENT_LENGTH:
                     raise file.error(number, "this sentence's offsets do not follow the last one's")
                 added = " " * (start - units) + "\n".join(sentence)
-                text, units, sentence = text + added, units + len(added.encode("utf-16-le")) // 2, []
+                text, units, sentence = (
+                    text + added,
+                    units + len(added.encode("utf-16-le")) // 2,
+                    [],
+                )
             cells = zip(columns, line.split("\t")[3:], strict=False)
             for column, (kind, cell) in enumerate(cells):
                 for value, link in _VALUE.findall(cell) if kind and cell != "_" else ():

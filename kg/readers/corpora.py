@@ -53,7 +53,10 @@ def pubtator_records(file: InputFile) -> Iterator[tuple[Text, list[tuple[int, li
         if match := _PUBTATOR_TEXT.fullmatch(line.rstrip("\r\n")):
             if match[2] == "t":
                 if parts:
-                    yield checked_text(file, start, identifier, parts["t"], parts.get("a", "")), rows
+                    yield (
+                        checked_text(file, start, identifier, parts["t"], parts.get("a", "")),
+                        rows,
+                    )
                 start, identifier, parts, rows = number, match[1].strip(), {}, []
             elif match[1].strip() != identifier or "a" in parts:
                 raise file.error(number, f"the abstract of {match[1]} has no title line before it")

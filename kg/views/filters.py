@@ -30,6 +30,12 @@ def item(mapping: Any, key: Any) -> Any:
 
 
 @register.filter
+def pairs(mapping: Any) -> Any:
+    """`mapping.items` would find a key that a user has called "items"."""
+    return mapping.items()
+
+
+@register.filter
 def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
 

@@ -49,7 +49,9 @@ def tagger(context: Context) -> Report:
         for span in spans:
             names[span.label].add(text[span.start : span.end])
     swaps = {label: sorted(own) for label, own in names.items()}
-    model, report = fit(context, _balanced(examples, context.settings.seed), swaps, training["text"])
+    model, report = fit(
+        context, _balanced(examples, context.settings.seed), swaps, training["text"]
+    )
     report |= {"training documents": len(training), "held-out documents": len(unseen)}
     if not unseen:
         return report

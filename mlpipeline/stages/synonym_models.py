@@ -18,16 +18,28 @@ from mlpipeline.synonyms.training import Examples, Trainer, planned_steps
 
 # A model that has lost layers needs about this much training to be as good as it was.
 STEPS_TO_RECOVER = 60
+# The encoder as it was before it saw the held-out concepts, which the scorer is calibrated with.
+CALIBRATION_FOLDER = "calibration-model"
+# The held-out concepts come last, with more steps each than the rest and a lower rate.
+LAST_STEPS_FACTOR, LAST_RATE_FACTOR = 1.5, 0.6
 
 
 def _for_training(examples: Sequence[Example], keep: Collection[str] = ()) -> list[Example]:
     """One term for each wording: plurals and permutations would teach nothing."""
     chosen: dict[tuple[int, str], Example] = {}
     for example in sorted(examples, key=lambda e: ", " in e.text):
-        if not example.held_out:
-            wording = example.text if example.text in keep else bag_key(example.text)
-            chosen.setdefault((example.label, wording), example)
-    return list(chosen.values())
+        wording = example.text if example.text in keep else bag_key(example.text)
+        chosen.setdefault((example.label, wording), example)
+    return sorted(chosen.values(), key=lambda example: example.held_out)
+
+
+def _examples(terms: Sequence[Example], judged: Sequence[tuple[str, str]]) -> Examples:
+    position = {example.text: index for index, example in enumerate(terms)}
+    return Examples(
+        [example.text for example in terms],
+        [example.label for example in terms],
+        [(position[a], position[b]) for a, b in judged],
+    )
 
 
 def encoder(context: Context) -> Report:
@@ -36,22 +48,29 @@ def encoder(context: Context) -> Report:
         Term(*row) for row in context.read("seeds").select("text", "sense", "codes").iter_rows()
     ]
     labelled, judged = label_terms(seeds, map(Decided._make, context.read("decisions").iter_rows()))
-    trained = _for_training(labelled, {text for pair in judged for text in pair})
-    position = {example.text: index for index, example in enumerate(trained)}
-    examples = Examples(
-        [example.text for example in trained],
-        [example.label for example in trained],
-        [(position[a], position[b]) for a, b in judged],
-    )
+    every = _for_training(labelled, {text for pair in judged for text in pair})
+    trained, seed = [example for example in every if not example.held_out], context.settings.seed
+    examples = _examples(trained, judged)
     recovers = planned_steps(examples, settings) >= STEPS_TO_RECOVER
     model = Encoder(settings.model, settings.layers if recovers else 0)
-    losses = Trainer(model, examples, settings, context.settings.seed).train(context.progress)
+    losses = Trainer(model, examples, settings, seed).train(context.progress)
+    model.save(context.output / CALIBRATION_FOLDER)
+    share = (len(every) - len(trained)) / max(len(trained), 1)
+    last = settings.model_copy(
+        update={
+            "steps": round(len(losses) * min(share * LAST_STEPS_FACTOR, 1)),
+            "learning_rate": settings.learning_rate * LAST_RATE_FACTOR,
+        }
+    )
+    losses += Trainer(model, _examples(every, judged), last, seed, len(trained)).train(
+        context.progress
+    )
     model.save(context.output / tables.MODEL_FOLDER)
     context.write(
         "examples", tables.table(tables.EXAMPLES, trained + [e for e in labelled if e.held_out])
     )
     report = {
-        "terms": len(trained),
+        "terms": len(every),
         "judged pairs": len(judged),
         "steps": len(losses),
         "losses": losses,
@@ -66,7 +85,8 @@ def load_encoder(context: Context) -> Encoder:
 
 
 def scorer(context: Context) -> Report:
-    settings, model = context.settings.scorer, load_encoder(context)
+    settings = context.settings.scorer
+    model = Encoder(context.inputs["encoder"].folder / CALIBRATION_FOLDER)
     examples = context.read("encoder", "examples")
     held_out, trained = examples.filter("held_out"), examples.filter(~pl.col("held_out"))
     vectors = model.encode(examples["text"].to_list(), context.progress)
@@ -86,8 +106,13 @@ def scorer(context: Context) -> Report:
     )
     drawn = random.Random(context.settings.seed).sample(concepts, round(share * len(concepts)))
     both = pl.concat([held_out, trained.filter(pl.col("label").is_in(drawn))])
-    sample = Sample(both["text"].to_list(), both["label"].to_list(), len(held_out), 0.5 if settings.crowd else 1)
+    sample = Sample(
+        both["text"].to_list(), both["label"].to_list(), len(held_out), 0.5 if settings.crowd else 1
+    )
     fitted, curve = calibrate(sample, encode, substitutions, settings.precision, context.progress)
+    every = _for_training(list(map(Example._make, examples.iter_rows())))
+    texts = [example.text for example in every]
+    fitted.substitutions = learn_substitutions(texts, [e.label for e in every], encode(texts))
     fitted.save(context.output)
 
     report: Report = {

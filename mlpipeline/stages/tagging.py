@@ -1,6 +1,5 @@
 """The stages that train the tagger on distant labels and run it over the corpus."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -10,12 +9,11 @@ import torch
 from curation.verdicts import Verdict
 from kg.readers.corpora import Text
 from kg.text.keys import language_of, term_key
-from kg.text.spans import Span, count_spans
+from kg.text.spans import count_spans
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.tagger import Tagger
 from mlpipeline.ner.training import Example, examples_in, sample_per_term, train_tagger
 from mlpipeline.stages import Context, tables
-
 
 
 def _english_documents(context: Context, *sides: str) -> pl.DataFrame:
@@ -42,7 +40,10 @@ def _names_by_type(context: Context) -> dict[str, list[str]]:
 
 
 def fit(
-    context: Context, examples: Sequence[Example], names: Mapping[str, Sequence[str]], texts: pl.Series
+    context: Context,
+    examples: Sequence[Example],
+    names: Mapping[str, Sequence[str]],
+    texts: pl.Series,
 ) -> tuple[Tagger, Report]:
     """Train and save a tagger. `texts` are the documents that its examples may come from."""
     settings, seed = context.settings.tagger, context.settings.seed

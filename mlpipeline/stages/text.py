@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from kg.text.keys import term_key
+from kg.text.sentences import split_sentences
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.cleaning import ACRONYM, seed_fault
 from mlpipeline.ner.dictionary import Dictionary
 from mlpipeline.ner.seeds import Entry, other_number, seeds_from
-from kg.text.sentences import split_sentences
 from mlpipeline.stages import Context, tables
 
 

@@ -51,6 +51,34 @@ class Encoder:
             progress(len(order), len(rows))
         return torch.cat(pooled)[torch.tensor(order).argsort()]
 
+    def forward_packed(self, rows: Sequence[list[int]]) -> torch.Tensor:
+        """The same vectors from one pass, for training: terms share rows but do not see each other.
+
+        A pass for each length would compute every weight's gradient several times over.
+        """
+        if self.pooling != "mean" or self.model.config.model_type != "bert":
+            return self.forward(rows)
+        lines: list[list[int]] = []
+        room: list[int] = []
+        for term in sorted(range(len(rows)), key=lambda term: -len(rows[term])):
+            line = next((n for n, left in enumerate(room) if left >= len(rows[term])), len(room))
+            if line == len(room):
+                lines.append([])
+                room.append(MAX_TOKENS)
+            lines[line].append(term)
+            room[line] -= len(rows[term])
+        cells = np.zeros((3, len(lines), MAX_TOKENS), dtype=np.int64)
+        cells[0] = -1
+        for line, terms in enumerate(lines):
+            tokens = [(term, *token) for term in terms for token in enumerate(rows[term])]
+            cells[:, line, : len(tokens)] = np.array(tokens).T
+        owners, positions, ids = torch.from_numpy(cells).to(self.model.device)
+        apart = owners[:, None, :, None] != owners[:, None, None, :]
+        output = self.model(input_ids=ids, position_ids=positions, attention_mask=apart * -1e4)
+        states = output.last_hidden_state.float().flatten(0, 1)
+        sums = states.new_zeros(len(rows) + 1, states.shape[1])
+        return torch.nn.functional.normalize(sums.index_add(0, owners.flatten() + 1, states)[1:])
+
     def _pool(self, rows: list[list[int]]) -> torch.Tensor:
         inputs = pretrained.model_inputs(rows, self.model, self.tokenizer)
         if self.pooling == "padded_mean":

@@ -59,16 +59,23 @@ def planned_steps(examples: Examples, settings: EncoderSettings) -> int:
 
 class Trainer:
     def __init__(
-        self, encoder: Encoder, examples: Examples, settings: EncoderSettings, seed: int
+        self,
+        encoder: Encoder,
+        examples: Examples,
+        settings: EncoderSettings,
+        seed: int,
+        first_anchor: int = 0,
     ) -> None:
+        """Terms before `first_anchor` come up only as neighbours."""
         self.encoder, self.examples, self.settings = encoder, examples, settings
         self.random = random.Random(seed)
         self.members: dict[int, list[int]] = defaultdict(list)
         for position, label in enumerate(examples.labels):
             self.members[label].append(position)
-        self.anchors = [p for group in self.members.values() if len(group) > 1 for p in group]
+        paired = (p for group in self.members.values() if len(group) > 1 for p in group)
+        self.anchors = [position for position in paired if position >= first_anchor]
         self.tokens = encoder.tokenize(examples.texts)
-        self.steps = planned_steps(examples, settings)
+        self.steps = planned_steps(examples, settings) if self.anchors else 0
 
     def train(self, progress: Progress = silent) -> list[float]:
         if not self.steps:
@@ -99,7 +106,7 @@ class Trainer:
                 pairs = islice(judged, min(per_step, len(self.examples.judged)))
                 batch = self._batch(queries[step], found[step], [p for ab in pairs for p in ab])
                 with pretrained.fast_arithmetic():
-                    vectors = self.encoder.forward([self.tokens[p] for p in batch])
+                    vectors = self.encoder.forward_packed([self.tokens[p] for p in batch])
                 latest[batch] = vectors.detach().cpu().numpy()
                 yield multi_similarity_loss(vectors, labels[batch])
 

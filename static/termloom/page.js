@@ -5,8 +5,10 @@ const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 /** The shortcut that a key press means, or null while the user is typing or using the browser's. */
 function shortcutOf(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return null;
-  if (event.target.matches(TYPING)) return null;
+  // Many keyboards need AltGr for brackets, and report it as Ctrl and Alt.
+  const combined = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  if (combined || event.isComposing) return null;
+  if (event.target.matches(TYPING) || event.target.closest("dialog")) return null;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return null;
   return event.key.toLowerCase();
 }

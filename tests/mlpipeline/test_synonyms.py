@@ -154,3 +154,10 @@ def test_a_partition_knows_when_ids_clash():
     assert not partition.codes_clash(1, 2)
     partition.merge(0, 1)
     assert partition.codes_clash(1, 2)
+
+
+def test_packing_terms_into_rows_does_not_change_their_vectors(tiny_model):
+    encoder = Encoder(tiny_model)
+    texts = [name for names in samples.DISEASES.values() for name in names] + ["x y z " * 20]
+    packed = encoder.forward_packed(encoder.tokenize(texts)).detach().numpy()
+    assert np.allclose(packed, encoder.encode(texts), atol=1e-5)

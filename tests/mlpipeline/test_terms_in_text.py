@@ -1,12 +1,12 @@
 import pytest
 
+from kg.text.sentences import split_sentences
 from kg.text.spans import Span
 from mlpipeline.ner.abbreviations import find_definitions
 from mlpipeline.ner.cleaning import discovery_fault, seed_fault
 from mlpipeline.ner.dictionary import Dictionary
 from mlpipeline.ner.linking import Identity, link_mentions
 from mlpipeline.ner.seeds import Entry, seeds_from
-from kg.text.sentences import split_sentences
 
 
 def matched(terms, text):

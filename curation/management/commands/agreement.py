@@ -29,7 +29,9 @@ class Command(TermloomCommand):
             notes += self.in_foreground(create_prediction(gold_set, machine))["notes"]
         shared = comparison.shared_passages(gold_set, None, options["with"])
         if not shared:
-            raise UserError(" ".join([f"No document of {gold_set} has two finished raters.", *notes]))
+            raise UserError(
+                " ".join([f"No document of {gold_set} has two finished raters.", *notes])
+            )
         if options["csv"]:
             with replacing_file(Path(options["csv"])) as target:
                 target.write_bytes(agreement.as_csv(gold_set, shared))

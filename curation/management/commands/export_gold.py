@@ -22,7 +22,11 @@ class Command(TermloomCommand):
         whose.add_argument("--frozen", type=int, default=0, metavar="N", help="a version's number")
         parser.add_argument("--split", action="store_true", help="write train, dev and test")
         parser.add_argument(
-            "--map", action="append", default=[], metavar="OLD=NEW", help="rename a label; OLD= drops it"
+            "--map",
+            action="append",
+            default=[],
+            metavar="OLD=NEW",
+            help="rename a label; OLD= drops it",
         )
 
     def perform(self, **options: Any) -> dict[str, Any]:

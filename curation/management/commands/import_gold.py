@@ -23,7 +23,11 @@ class Command(TermloomCommand):
             "--documents", default="", metavar="TABLE", help="each document's id and date, in order"
         )
         parser.add_argument(
-            "--map", action="append", default=[], metavar="OLD=NEW", help="rename a label; OLD= drops it"
+            "--map",
+            action="append",
+            default=[],
+            metavar="OLD=NEW",
+            help="rename a label; OLD= drops it",
         )
 
     def perform(self, **options: Any) -> dict[str, Any]:

@@ -57,7 +57,9 @@ def report(request: Request, pk: int) -> HttpResponse:
     return render(request, "gold/agreement.html", context)
 
 
-def _wanted(request: Request, shared: list[comparison.Shared], matching: str) -> Iterator[comparison.Difference]:
+def _wanted(
+    request: Request, shared: list[comparison.Shared], matching: str
+) -> Iterator[comparison.Difference]:
     query, document = request.GET, inputs.number(request.GET, "document")
     raters = tuple(query.getlist("rater"))
     shared = [s for s in shared if raters in ((), s.raters) and document in (0, s.document)]
@@ -84,7 +86,11 @@ def disagreements(request: Request, pk: int) -> HttpResponse:
     rows = [
         (
             documents[document],
-            zip(raters, excerpt(documents[document].text, *([s] if s else [] for s in spans)), strict=True),
+            zip(
+                raters,
+                excerpt(documents[document].text, *([s] if s else [] for s in spans)),
+                strict=True,
+            ),
         )
         for raters, document, *spans in page
         if document not in withheld

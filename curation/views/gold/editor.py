@@ -43,7 +43,9 @@ def _state(rating: Rating) -> dict[str, Any]:
 def _suggestions(rating: Rating) -> list[list[Any]]:
     """Practice is scored, so it gets none."""
     machine, passage = rating.rater.gold_set.suggestions, rating.passage
-    found = Prediction.objects.filter(gold_document=passage.gold_document_id, machine=machine).first()
+    found = Prediction.objects.filter(
+        gold_document=passage.gold_document_id, machine=machine
+    ).first()
     if found is None or rating.practice_id:
         return []
     labels = rating.rater.gold_set.label_names
@@ -80,14 +82,18 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         "rating": rating,
         "document": document,
         "data": data,
-        "passages": list(passage.gold_document.passages.order_by("start").values_list("pk", flat=True)),
+        "passages": list(
+            passage.gold_document.passages.order_by("start").values_list("pk", flat=True)
+        ),
         "may_reopen": rating.finished_at and editing.may_reopen(rating),
     }
     if rating.practice_id and rating.finished_at and blindness.reveal(request.user, [document]):
         pairs = align(rating.spans, progress.practice_answers(rating), "any")
         wrong = sorted((p for p in pairs if p[0] != p[1]), key=lambda p: p[0] or p[1] or Span(0, 0))
         context["score"] = progress.practice_score([rating])
-        context["mistakes"] = [excerpt(document.text, *([s] if s else [] for s in p)) for p in wrong]
+        context["mistakes"] = [
+            excerpt(document.text, *([s] if s else [] for s in p)) for p in wrong
+        ]
     return render(request, "gold/editor.html", context)
 
 

@@ -31,7 +31,7 @@ def start_import(request: Request) -> HttpResponse:
         first_sentence=inputs.text(data, "first_sentence"),
         mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
     )
-    tables = {"table": table for table in request.FILES.getlist("table")}
+    tables = {"table": file} if (file := request.FILES.get("table")) else {}
     return start(job, uploads, "", **tables)
 
 

@@ -106,7 +106,9 @@ def label_forms(data: Any, current: list[labels.Label]) -> Any:
     rows = [label | {"types": "; ".join(label["types"])} for label in current]
     spare = (labels.COLOURS[(len(rows) + n) % len(labels.COLOURS)] for n in range(SPARE_LABEL_ROWS))
     most = labels.MAX_LABELS + SPARE_LABEL_ROWS
-    factory = forms.formset_factory(LabelForm, BaseLabelForms, extra=0, max_num=most, validate_max=True)
+    factory = forms.formset_factory(
+        LabelForm, BaseLabelForms, extra=0, max_num=most, validate_max=True
+    )
     return factory(data, initial=rows + [{"colour": colour} for colour in spare], prefix="label")
 
 

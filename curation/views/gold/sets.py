@@ -59,7 +59,10 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
         annotators = [rater.user_id for rater in sets.annotators_of(found)]
     elif (preset := request.GET.get("preset", "own")) in labels.PRESETS:
         found, annotators = GoldSet(raters_per_document=2), []
-        found.labels, found.guidelines = labels.preset_labels(preset), labels.PRESETS[preset].guidelines
+        found.labels, found.guidelines = (
+            labels.preset_labels(preset),
+            labels.PRESETS[preset].guidelines,
+        )
     else:
         raise Http404
     data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"

@@ -4,13 +4,16 @@ from typing import Any
 
 from django.conf import settings
 
+from curation.models import GoldSet, Prediction
+from curation.models.gold import Machine
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
 from kg.importing import create_import
 from kg.models import Job, Source
+from mlpipeline.predictions import create_prediction
 from mlpipeline.runs import create_run
-from termloom import demo
+from termloom import demo, demo_gold
 from termloom.accounts import links
 from termloom.accounts.models import Role, User
 from termloom.management.commands import serve
@@ -25,23 +28,28 @@ class Command(serve.Command):
         self.user, _ = User.objects.get_or_create(
             username="demo", defaults={"role": Role.ADMIN, "password": "!"}
         )
-        if Source.objects.visible().count() < 2:
+        if not GoldSet.objects.filter(name=demo_gold.ENGLISH).exists():
             self.import_sources()
+            demo_gold.create_sets(self.user)
         jobs.notice_interruptions()
-        running = Job.objects.filter(kind="run", status__in=Job.ACTIVE).exists()
-        if store.live_version_id() is None and not running:
-            jobs.enqueue(create_run(overrides=demo.SETTINGS, author=self.user))
+        if not Job.objects.filter(status__in=Job.ACTIVE).exists():
+            if store.live_version_id() is None:
+                jobs.enqueue(create_run(overrides=demo.SETTINGS, author=self.user))
+            english = GoldSet.objects.get(name=demo_gold.ENGLISH)
+            for machine in Machine.values:
+                if not Prediction.objects.filter(machine=machine).exists():
+                    jobs.enqueue(create_prediction(english, machine, self.user))
         return super().perform(**options)
 
     def import_sources(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            corpus, vocabulary = map(str, demo.write_files(Path(folder)))
-            self.in_foreground(
-                create_import(Source.Kind.CORPUS, "HPO definitions", [corpus], self.user)
-            )
-            self.in_foreground(
-                create_import(Source.Kind.VOCABULARY, "HPO names", [vocabulary], self.user)
-            )
+            corpus, vocabulary = demo.write_files(Path(folder))
+            for kind, name, path in (
+                (Source.Kind.CORPUS, demo.CORPUS, corpus),
+                (Source.Kind.VOCABULARY, "HPO names", vocabulary),
+                (Source.Kind.CORPUS, demo_gold.CHINESE, demo_gold.write_patents(Path(folder))),
+            ):
+                self.in_foreground(create_import(kind, name, [str(path)], self.user))
 
     def welcome(self, url: str) -> None:
         self.stdout.write(

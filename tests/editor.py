@@ -9,13 +9,17 @@ SELECT = """([start, end]) => {
     const nodes = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
     for (let left = offset - block.dataset.start; nodes.nextNode(); ) {
       const characters = Array.from(nodes.currentNode.data);
-      if (left < characters.length + isEnd) return [nodes.currentNode, characters.slice(0, left).join("").length];
+      const units = characters.slice(0, left).join("").length;
+      if (left < characters.length + isEnd) return [nodes.currentNode, units];
       left -= characters.length;
     }
   };
   getSelection().setBaseAndExtent(...point(start, 0), ...point(end, 1));
 }"""
-SPANS = "(kind) => [...new Set([...document.querySelectorAll(`#text .${kind}`)].map((m) => m.dataset.span))]"
+SPANS = """(kind) => {
+  const marks = [...document.querySelectorAll(`#text .${kind}`)];
+  return [...new Set(marks.map((mark) => mark.dataset.span))];
+}"""
 
 
 def select(page, start, end):

@@ -2,7 +2,6 @@
 
 import math
 import random
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import torch
 
-from kg.text.spans import Span
+from kg.text.spans import Span, clusters
 from mlpipeline import pretrained
 from mlpipeline.config import TaggerSettings
 from mlpipeline.ner.tagger import OUTSIDE, Tagger, Tokens, windows
@@ -26,18 +25,10 @@ class Example(NamedTuple):
 
 
 def examples_in(text: str, sentences: Sequence[Span], spans: Sequence[Span]) -> Iterator[Example]:
-    """Each sentence with its spans, which are sorted. A span joins the sentences it crosses."""
-    reached = 0
-    for start, end, _ in sentences:
-        if end <= reached:
-            continue
-        start, own = max(start, reached), list[Span]()
-        index = bisect_left(spans, (reached,))
-        while index < len(spans) and spans[index].start < end:
-            own.append(spans[index])
-            start, end, index = min(start, own[0].start), max(end, own[-1].end), index + 1
-        reached = end
-        yield Example(text[start:end], [span.shifted(-start) for span in own])
+    """Each sentence with its spans. A span joins the sentences that it crosses."""
+    for cluster in clusters([*sentences, *spans]):
+        start, end = cluster[0].start, max(each.end for each in cluster)
+        yield Example(text[start:end], [each.shifted(-start) for each in cluster if each.label])
 
 
 def sample_per_term(examples: Sequence[Example], count: int, seed: int) -> list[Example]:

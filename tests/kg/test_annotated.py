@@ -134,7 +134,8 @@ def test_offsets_counted_in_utf16_are_converted(write):
         "annotations": [{"result": [{"type": "labels", "value": value}]}],
     }
     assert read(write("a.json", json.dumps([task])))[0] == [[("BRCA1", "gene")]]
-    rows = "#FORMAT=WebAnno TSV 3.3\n#T_SP=x|value\n\n#Text=😀 BRCA1\n1-1\t0-2\t😀\t_\n1-2\t3-8\tBRCA1\tgene\n"
+    rows = "#FORMAT=WebAnno TSV 3.3\n#T_SP=x|value\n\n#Text=😀 BRCA1\n"
+    rows += "1-1\t0-2\t😀\t_\n1-2\t3-8\tBRCA1\tgene\n"
     assert read(write("a.tsv", rows))[0] == [[("BRCA1", "gene")]]
 
 

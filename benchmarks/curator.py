@@ -5,7 +5,6 @@ Both start from the machine's groups of held-out terms.
 
 import json
 import random
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -70,27 +69,32 @@ def from_the_queue(terms, grouping, recovery):
     return recovery.gained
 
 
-def band_pairs(vectors, partition, settings):
-    """Every pair in the band that the machine has not merged, by exact search."""
+def band_pairs(vectors, settings):
+    """Every pair in the band, by exact search."""
     pairs = []
     for a, vector in enumerate(vectors):
         cosines = vectors[:a] @ vector
         inside = np.flatnonzero((cosines >= settings.band_low) & (cosines <= settings.band_high))
-        pairs += [(a, b) for b in inside.tolist() if not partition.together(a, b)]
+        pairs += [(a, b) for b in inside.tolist()]
     return pairs
 
 
-def at_random(pairs, recovery, seed):
-    for a, b in islice(random.Random(seed).sample(pairs, len(pairs)), DECISIONS):
-        recovery.answer(a, b)
-    return recovery.gained
+def at_random(pairs, start):
+    """The mean over shuffles. A band that runs out stays where it got to."""
+    curves = []
+    for seed in range(SHUFFLES):
+        recovery = Recovery(*start)
+        for a, b in random.Random(seed).sample(pairs, min(len(pairs), DECISIONS)):
+            recovery.answer(a, b)
+        curves.append(np.pad(recovery.gained, (0, DECISIONS + 1 - len(recovery.gained)), "edge"))
+    return np.mean(curves, axis=0).round().astype(int).tolist()
 
 
-def plot(path, name, queue, band):
+def plot(path, name, curves):
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
-    axes.plot(queue, label="Termloom's queue", color="#16646d")
-    axes.plot(band, label="The band in random order", color="#8a5300", linestyle="dashed")
+    for (label, curve), style in zip(curves.items(), ("solid", "dashed", "dotted"), strict=True):
+        axes.plot(curve, label=label, linestyle=style)
     axes.set(xlabel="Decisions", ylabel="True pairs recovered", title=f"Held-out concepts: {name}")
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
@@ -118,20 +122,22 @@ def main():
         queue = from_the_queue(terms, grouping, Recovery(*start))
         vectors = Encoder(inputs["encoder"].folder / "model").encode(terms["text"].to_list())
     review = config.resolve(overrides=config.parse_assignments(options.set)).review
-    pairs = band_pairs(vectors, Recovery(*start).partition, review)
-    band = np.mean([at_random(pairs, Recovery(*start), seed) for seed in range(SHUFFLES)], axis=0)
+    band, machine = band_pairs(vectors, review), Recovery(*start).partition
+    unmerged = [pair for pair in band if not machine.together(*pair)]
+    curves = {
+        "the queue": queue,
+        "the band's unmerged pairs, at random": at_random(unmerged, start),
+        "the whole band, at random": at_random(band, start),
+    }
     if options.plot:
-        plot(options.plot, options.vocabulary, queue, band)
+        plot(options.plot, options.vocabulary, curves)
     harness.report(
         vocabulary=options.vocabulary,
-        pairs_in_the_band=len(pairs),
+        pairs_in_the_band=len(band),
+        unmerged=len(unmerged),
         true_pairs_recovered={
-            count: {
-                "queue": queue[count],
-                "band_at_random": round(band[min(count, len(pairs))]),
-                "ratio": round(queue[count] / band[min(count, len(pairs))], 2),
-            }
-            for count in (DECISIONS // 10, DECISIONS // 2, DECISIONS)
+            name: {count: curve[count] for count in (DECISIONS // 10, DECISIONS // 2, DECISIONS)}
+            for name, curve in curves.items()
         },
     )
 

@@ -1,8 +1,9 @@
 """The one review queue: handing items out, and keeping them in step with the decisions."""
 
+import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -190,23 +191,57 @@ def answered_subjects() -> set[str]:
     return set(settled.values_list("subject", flat=True))
 
 
+def benefit(left: Sequence[int], right: Sequence[int]) -> float:
+    """What a merge is worth, from each concept's numbers of terms and of mentions."""
+    (left_terms, left_mentions), (right_terms, right_mentions) = left, right
+    mentions = math.log1p(left_mentions) + math.log1p(right_mentions)
+    return math.sqrt(left_terms * right_terms) * (1 + mentions)
+
+
+def _reweigh(version: int, items: Collection[tuple[Item, float]]) -> None:
+    """A concept that has grown makes every open question about it worth more."""
+    rows = database.select(
+        "SELECT concept_id, term_count, mention_count FROM kg_conceptstate"
+        " WHERE version_id = :version AND concept_id IN :concepts",
+        version=version,
+        concepts={concept for item, _ in items for concept in item.concepts},
+    )
+    sizes = {concept: size for concept, *size in rows}
+    changed: dict[float, list[int]] = defaultdict(list)
+    for item, before in items:
+        if before != (worth := benefit(sizes[item.left_concept], sizes[item.right_concept])):
+            changed[worth].append(item.id)
+    for worth, ids in changed.items():
+        database.execute(
+            "UPDATE curation_reviewitem SET benefit = :worth, priority = chance * :worth"
+            " WHERE id IN :ids",
+            worth=worth,
+            ids=ids,
+        )
+
+
 def synchronise(version: int, component: Component) -> None:
     """Close the items that the component's decisions answer or imply, and reopen the rest."""
     terms = set(component.members)
     outside = {term for s in component.standing for term in s.terms} - terms
     implications = Implications(component, store.load_members(version, terms=outside))
-    touching = f"{_ITEMS}, {_ANSWERED}{_FROM}"
+    touching = f"{_ITEMS}, i.benefit, {_ANSWERED}{_FROM}"
     rows = database.select(
         f"{touching} i.left_id IN :terms UNION {touching} i.right_id IN :terms",
         version=version,
         terms=terms,
     )
     changes: dict[tuple[str, str, str], list[int]] = defaultdict(list)
-    for *fields, answered in rows:
+    still_open = []
+    for *fields, worth, answered in rows:
         item = Item(*fields)
         state = implications.state(item.band, (item.left, item.right), item.concepts, answered)
         if state != item.state:
             changes[item.queue, item.state, state].append(item.id)
+        if state == "open" and item.band != ReviewItem.Band.AUDIT:
+            still_open.append((item, worth))
+    if still_open:
+        _reweigh(version, still_open)
     for (queue, before, after), ids in changes.items():
         database.execute(
             "UPDATE curation_reviewitem SET state = :state WHERE id IN :ids", state=after, ids=ids

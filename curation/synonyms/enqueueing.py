@@ -1,6 +1,5 @@
 """Turns a run's doubtful pairs into a hidden version's synonym queue."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -26,12 +25,6 @@ class Pair(NamedTuple):
     chance: float
 
 
-def benefit(left: Summary, right: Summary) -> float:
-    """What a merge is worth: the pairs of terms it joins, and how often the text uses them."""
-    mentions = math.log1p(left.mention_count) + math.log1p(right.mention_count)
-    return math.sqrt(left.term_count * right.term_count) * (1 + mentions)
-
-
 def enqueue(
     version: int, pairs: Iterable[Pair], graph: Component, concepts: Mapping[int, Summary]
 ) -> int:
@@ -43,7 +36,7 @@ def enqueue(
         terms = min(pair.left, pair.right), max(pair.left, pair.right)
         left, right = (graph.members[term] for term in terms)
         a, b = (concepts.get(member.concept or 0, nothing) for member in (left, right))
-        subject, worth = subject_of(*terms), benefit(a, b)
+        subject, worth = subject_of(*terms), queue.benefit(a[2:], b[2:])
         audit = pair.band == ReviewItem.Band.AUDIT
         items.append(
             {

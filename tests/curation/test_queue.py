@@ -213,3 +213,23 @@ def test_a_card_warns_of_clashing_types_and_an_earlier_different(curator):
 def test_only_the_words_that_differ_are_highlighted():
     pieces = highlight("Acute Renal Failures, type 2", "renal failure type 1")
     assert [text for text, differs in pieces if differs] == ["Acute", "2"]
+
+
+def test_a_merge_moves_the_grown_concepts_other_pairs_up(curator):
+    groups = [
+        ["gout"],
+        ["podagra", "podagras", "gouty foot"],
+        ["gouty toe"],
+        ["mumps"],
+        ["parotitis"],
+    ]
+    pairs = [("gout", "podagra", 0.9), ("mumps", "parotitis", 0.6), ("gout", "gouty toe", 0.5)]
+    publish_graph(groups, pairs)
+
+    def best():
+        return ReviewItem.objects.filter(state="open").exclude(prior=0.9).latest("priority").subject
+
+    judgement = answer(curator, "gout", "same", "podagra")
+    assert best() == subject("gout", "gouty toe")
+    log.undo(curator, judgement)
+    assert best() == subject("mumps", "parotitis")

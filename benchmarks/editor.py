@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 
 from benchmarks import harness
 from kg.annotated.reading import read_annotated
@@ -19,14 +20,16 @@ WATCH = """{
     ? setTimeout(() => (window.opened = performance.now())) : requestAnimationFrame(look);
   requestAnimationFrame(look);
   window.delays = [];
-  addEventListener("keydown", (e) => afterFrame(() => delays.push(performance.now() - e.timeStamp)));
+  const note = (event) => delays.push(performance.now() - event.timeStamp);
+  addEventListener("keydown", (event) => afterFrame(() => note(event)));
 }"""
 SCRIPT_BYTES = """performance.getEntriesByType("resource").filter((r) => r.name.endsWith(".js"))
   .reduce((sum, r) => sum + r.decodedBodySize, 0)"""
 # Reads from the top and knows the gold. It sees what the page shows, and acts as a person does.
 ANNOTATE = """async ([gold, select]) => {
   const choose = eval(select), actions = { labelled: 0, relabelled: 0, dismissed: 0, accepted: 0 };
-  const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const press = (key) =>
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   const offers = () => [...document.querySelectorAll("#text .offer[data-label]")];
   const wanted = new Set(gold.map((span) => span.join(" ")));
   const endOf = (mark) => Number(mark.dataset.span.split(" ")[1]);
@@ -102,7 +105,7 @@ def speed(installation, page, folder, records):
         page.goto(page.url)
         openings.append(page.wait_for_function("window.opened").json_value())
     shown = len(editor.spans(page))
-    free = [a.end + 2 for a, b in zip(spans, spans[1:], strict=False) if b.start - a.end > 12]
+    free = [a.end + 2 for a, b in pairwise(spans) if b.start - a.end > 12]
     for start in free[:: len(free) // NEW_SPANS][:NEW_SPANS]:
         editor.select(page, start, start + 4)
         page.evaluate("getSelection().anchorNode.parentNode.scrollIntoView({block: 'center'})")

@@ -74,8 +74,8 @@ def _machine_links(group: list[Member], contested: bool) -> list[tuple[bool, flo
         for code in member.codes:
             by_code[tuple(code)].append(member.term)
     anchor = next((member for member in group if member.codes), group[0])
-    return [(False, 0, a, b) for terms in by_code.values() for a, b in pairwise(terms)] + [
-        (True, 0, anchor.term, member.term) for member in group if member is not anchor
+    return [(False, 0.0, a, b) for terms in by_code.values() for a, b in pairwise(terms)] + [
+        (True, 0.0, anchor.term, member.term) for member in group if member is not anchor
     ]
 
 

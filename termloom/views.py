@@ -20,7 +20,7 @@ RECENT_JUDGEMENTS = 6
 def home(request: Request) -> HttpResponse:
     jobs.notice_interruptions()
     version = store.live_version()
-    context = {
+    context: dict[str, object] = {
         "version": version,
         "run": Job.objects.filter(kind="run").order_by("pk").last(),
         "worker_is_alive": jobs.worker_is_alive(),

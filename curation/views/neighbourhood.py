@@ -24,7 +24,7 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
             for name, value in request.POST.items()
             if name.startswith(f"{QUEUE}:") and value in ANSWERS
         }
-        answer_group(request.user, answers, inputs.text(request.POST, "token"))  # type: ignore[arg-type]
+        answer_group(request.user, answers, inputs.text(request.POST, "token"))
         messages.success(request, f"Answers saved: {len(answers)}.")
         return redirect("review")
     with log.deciding(request.user) as version:

@@ -41,7 +41,7 @@ def _marks(file: InputFile, content: str, text: str) -> tuple[list[Mark], Losses
     for number, line in enumerate(re.split(r"\r?\n", content), 1):
         if not line.strip():
             continue
-        name, body, quoted, *_ = *line.split("\t", 2), "", ""
+        name, body, quoted = [*line.split("\t", 2), "", ""][:3]
         span, fields = _SPAN.fullmatch(body), body.split()
         if not LINE.match(line) or (name[0] == "T" and not span):
             raise file.error(number, "expected a line such as: T1<TAB>gene 0 5<TAB>BRCA1")

@@ -65,9 +65,9 @@ def pieces(version: GraphVersion | None, document: Document) -> Iterator[Piece]:
         document=document.pk,
     )
     marks = [(span[0], span[1], rest) for spans, *rest in rows for span in json.loads(spans)]
-    cuts = [(place, place, []) for place in (document.title_length, len(document.text))]
+    marks += [(place, place, []) for place in (document.title_length, len(document.text))]
     position = 0
-    for start, end, term in sorted(marks + cuts, key=lambda mark: mark[:2]):
+    for start, end, term in sorted(marks, key=lambda mark: mark[:2]):
         if start > position:
             yield Piece(document.text[position:start], position)
         if term:

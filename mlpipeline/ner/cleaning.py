@@ -21,7 +21,7 @@ _BRACKETS = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 def _usual_tags() -> dict[str, str]:
     """The most frequent part of speech of everyday English words, from TextBlob's lexicon."""
     lines = (files("textblob") / "en" / "en-lexicon.txt").read_text("utf-8").splitlines()
-    return dict(fields[:2] for line in lines if len(fields := line.split()) > 1)  # type: ignore[misc]
+    return dict(fields[:2] for line in lines if len(fields := line.split()) > 1)
 
 
 def _tag(word: str) -> str:

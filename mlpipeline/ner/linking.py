@@ -41,9 +41,9 @@ def link_mentions(
     # What the document says an abbreviation means outranks what a vocabulary says.
     keys = {(match.start, match.end): match.label for match in matches}
     meanings: dict[str, Identity | None] = {}
-    for short, long in definitions:
+    for place, long in definitions:
         key = keys.get(long[:2])
-        meanings.setdefault(text[short.start : short.end], identify(key) if key else None)
+        meanings.setdefault(text[place.start : place.end], identify(key) if key else None)
     redefined = {term_key(short) for short in meanings if is_acronym(short)}
     mentions = [
         Mention(m.start, m.end, identify(m.label)) for m in matches if m.label not in redefined

@@ -19,7 +19,9 @@ def _terms(context: Context) -> list[Term]:
     # A sense keeps an unresolved mention of an ambiguous name out of every comparison.
     return [
         Term(*fields)._replace(sense="?") if origin == "ambiguous" else Term(*fields)
-        for *fields, origin in terms.select(*Term._fields, "origin").iter_rows()
+        for *fields, origin in terms.select(
+            "text", "sense", "codes", "count", "long_form", "origin"
+        ).iter_rows()
     ]
 
 

@@ -25,7 +25,7 @@ class Document(NamedTuple):
 
 def _documents(table: pl.DataFrame) -> Iterator[Document]:
     for text, sentences, spans, labels in table.drop("held_out").iter_rows():
-        labelled = [Span(*ends, label) for ends, label in zip(spans, labels, strict=True)]
+        labelled = [Span(a, b, label) for (a, b), label in zip(spans, labels, strict=True)]
         yield Document(text, [Span(*ends) for ends in sentences], labelled)
 
 

@@ -1,6 +1,5 @@
 """Fits the scorer and chooses its merge threshold, on concepts that the encoder never saw."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -55,16 +54,15 @@ class Sample:
             for row, text in enumerate(self.texts)
         ]
 
-    def count_pairs(self, pairs: Sequence[tuple[int, int]]) -> Counter[str]:
-        counts = Counter[str]()
+    def count_pairs(self, pairs: Sequence[tuple[int, int]]) -> np.ndarray:
+        """All pairs and the right ones, then the same for the hard pairs alone."""
+        counts = np.zeros(4)
         for a, b in pairs:
             if min(a, b) < self.held_out:
                 hard = bag_key(self.texts[a]) != bag_key(self.texts[b])
                 right = self.labels[a] == self.labels[b]
                 weight = self.crowd_weight if max(a, b) >= self.held_out else 1
-                counts.update(
-                    all=weight, right=right, hard=weight * hard, hard_right=hard and right
-                )
+                counts += weight, right, weight * hard, hard and right
         return counts
 
 
@@ -111,14 +109,16 @@ def _pairs_within(group: Sequence[int]) -> list[tuple[int, int]]:
     return [(a, b) for position, a in enumerate(group) for b in group[:position]]
 
 
-def _point(threshold: float, counts: Counter[str], wanted: Counter[str]) -> Point:
+def _point(threshold: float, counts: np.ndarray, wanted: np.ndarray) -> Point:
+    merged, right, hard, hard_right = counts.tolist()
+    true, _, hard_true, _ = wanted.tolist()
     return Point(
         threshold,
-        counts["right"] / counts["all"] if counts["all"] else 1.0,
-        counts["right"] / max(wanted["all"], 1),
-        counts["hard_right"] / counts["hard"] if counts["hard"] else 1.0,
-        counts["hard_right"] / max(wanted["hard"], 1),
-        round(counts["hard"]),
+        right / merged if merged else 1.0,
+        right / max(true, 1),
+        hard_right / hard if hard else 1.0,
+        hard_right / max(hard_true, 1),
+        round(hard),
     )
 
 

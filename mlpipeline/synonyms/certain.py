@@ -12,7 +12,7 @@ class Term(NamedTuple):
     text: str
     sense: str = ""
     codes: Sequence[Sequence[str]] = ()  # (vocabulary, id)
-    count: int = 0
+    mentions: int = 0
     long_form: int | None = None  # the row of the term that this one abbreviates
 
 
@@ -67,7 +67,7 @@ def is_comparable(term: Term) -> bool:
 def representatives(terms: Sequence[Term], partition: Partition) -> list[int]:
     """One row for each wording in each group, so that variants do not crowd out neighbours."""
     chosen: dict[tuple[int, str], int] = {}
-    ranked = sorted(range(len(terms)), key=lambda r: (-terms[r].count, ", " in terms[r].text))
+    ranked = sorted(range(len(terms)), key=lambda r: (-terms[r].mentions, ", " in terms[r].text))
     for row in ranked:
         if is_comparable(terms[row]):
             chosen.setdefault((partition.root[row], bag_key(terms[row].text)), row)

@@ -82,7 +82,8 @@ def automatic_merges(terms: Sequence[Term], partition: Partition) -> list[tuple[
     merges = []
     for group in partition.groups():
         ranked = sorted(
-            group, key=lambda row: (not terms[row].codes, bool(terms[row].sense), -terms[row].count)
+            group,
+            key=lambda row: (not terms[row].codes, bool(terms[row].sense), -terms[row].mentions),
         )
         leaders: dict[int, int] = {}
         for row in ranked:

@@ -1,6 +1,7 @@
 """What the pair scorer sees of two terms: their vectors' surroundings and their wording."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -33,7 +34,7 @@ def pair_features(
     blocks = []
     for start in range(0, len(pairs), CHUNK):
         part = slice(start, start + CHUNK)
-        columns = [
+        columns: list[Any] = [
             _surroundings(candidates.where(np.arange(len(pairs))[part])),
             [_spelling(*pair) + _alignment(*pair, vectors, row_of) for pair in pairs[part]],
             substitution_features(substitutions, pairs[part]),

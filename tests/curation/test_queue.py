@@ -5,7 +5,7 @@ from django.db import connection
 
 from curation import adjudication, history, log, queue
 from curation.agreement import cohens_kappa, krippendorffs_alpha, positive_f1, wilson_interval
-from curation.models import Judgement
+from curation.models import Judgement, ReviewItem
 from curation.synonyms.answers import answer_pair, statements_for
 from curation.synonyms.cards import build_card, highlight
 from curation.synonyms.quality import audited_precision, curator_agreement
@@ -204,7 +204,7 @@ def test_agreement_formulas_match_reference_values():
 def test_a_card_warns_of_clashing_types_and_an_earlier_different(curator):
     publish_graph([["a", "b"], ["c"]], types={"c": "Gene"})
     answer(curator, "b", "different", "c")
-    card = build_card(store.live_version_id(), subject("a", "c"))
+    card = build_card(curator, store.live_version_id(), subject("a", "c"))
     assert [other.text for other in card.left.others] == ["b"]
     assert "types clash" in card.warnings[0]
     assert "“b” and “c”" in card.warnings[1]

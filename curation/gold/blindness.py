@@ -18,14 +18,16 @@ from termloom.accounts.models import User
 _PASSAGES = """SELECT own.text_hash FROM curation_passage p
     JOIN curation_golddocument g ON g.id = p.gold_document_id
     JOIN kg_document own ON own.id = g.document_id"""
+_UNSEEN = """NOT EXISTS (SELECT 1 FROM curation_exposure e
+    WHERE e.user_id = :user AND e.text_hash = own.text_hash)"""
 _UNFINISHED = f"""{_PASSAGES} JOIN curation_rating t ON t.passage_id = p.id
     JOIN curation_rater r ON r.id = t.rater_id
-    WHERE r.user_id = :user AND r.takes_work AND t.finished_at IS NULL"""
+    WHERE r.user_id = :user AND t.finished_at IS NULL AND (r.takes_work OR p.finished < p.needed)
+    AND {_UNSEEN}"""
 _MAY_BE_HANDED = f"""{_PASSAGES} JOIN curation_rater r ON r.gold_set_id = g.gold_set_id
     WHERE r.user_id = :user AND r.takes_work AND p.finished < p.needed
     AND NOT EXISTS (SELECT 1 FROM curation_rating t WHERE t.passage_id = p.id AND t.rater_id = r.id)
-    AND NOT EXISTS (SELECT 1 FROM curation_exposure e
-        WHERE e.user_id = :user AND e.text_hash = own.text_hash)"""
+    AND {_UNSEEN}"""
 
 
 def hidden_from(user: User | None, among: Collection[int] | None = None) -> set[int]:

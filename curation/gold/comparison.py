@@ -21,10 +21,20 @@ class Shared(NamedTuple):
 
 
 class Difference(NamedTuple):
-    raters: tuple[str, str]
-    document: int
+    shared: Shared
     first: Span | None
     second: Span | None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(span.label if span else "" for span in (self.first, self.second))
+
+    @property
+    def versions(self) -> list[list[Span]]:
+        """All that each rater marked at this place."""
+        own = [span for span in (self.first, self.second) if span]
+        sides = self.shared.first, self.shared.second
+        return [[span for span in side if any(map(span.overlaps, own))] for side in sides]
 
 
 def machine_name(machine: str) -> str:
@@ -56,10 +66,15 @@ def shared_passages(
     return shared
 
 
+def differing(first: Collection[Span], second: Collection[Span]) -> list[tuple[Span | None, ...]]:
+    """Each span that the other side lacks, beside one that overlaps it, in the text's order."""
+    pairs: list[tuple[Span | None, ...]] = [p for p in align(first, second, "any") if p[0] != p[1]]
+    return sorted(pairs, key=lambda pair: min(filter(None, pair)))
+
+
 def differences(shared: Collection[Shared], matching: str) -> Iterator[Difference]:
-    """The spans that count against a figure, each beside the other rater's nearest like it."""
-    for raters, document, first, second in shared:
-        unmatched = [(a, b) for a, b in align(first, second, matching) if not (a and b)]
+    """The spans that count against a figure."""
+    for each in shared:
+        unmatched = [(a, b) for a, b in align(each.first, each.second, matching) if not (a and b)]
         left, right = [a for a, _ in unmatched if a], [b for _, b in unmatched if b]
-        pairs = sorted(align(left, right, "any"), key=lambda pair: pair[0] or pair[1] or Span(0, 0))
-        yield from (Difference(raters, document, a, b) for a, b in pairs)
+        yield from (Difference(each, *pair) for pair in differing(left, right))

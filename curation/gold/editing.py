@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from curation.gold import disputes, sets
+from curation.gold import disputes, handout, sets
 from curation.log import MAX_COMMENT_LENGTH, MAX_TOKEN_LENGTH
 from curation.models import Exposure, GoldSet, Passage, Rating
 from kg.errors import UserError
@@ -120,6 +120,8 @@ def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -
     with _working_on(user, key) as rating:
         if rating.finished_at:
             return rating
+        if not handout.unfinished(rating.rater).filter(pk=rating.pk).exists():
+            raise UserError("You have seen other people's marks on this text, so it cannot count.")
         if revision != rating.revision:
             raise UserError("This passage was changed in another tab. Look at it again first.")
         if no_entities == bool(rating.rows):

@@ -1,6 +1,7 @@
 """Which passage an annotator gets next: their unfinished one, then practice, then the set's."""
 
 import random
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F, Q, QuerySet
@@ -11,10 +12,19 @@ from kg.graph import store
 from termloom.accounts.models import User
 
 
+def _seen(rater: Rater) -> QuerySet[Exposure, Any]:
+    return Exposure.objects.filter(user=rater.user).values("text_hash")
+
+
 def _unseen(passages: QuerySet[Passage], rater: Rater) -> QuerySet[Passage]:
-    seen = Exposure.objects.filter(user=rater.user).values("text_hash")
-    unseen = passages.exclude(gold_document__document__text_hash__in=seen)
+    unseen = passages.exclude(gold_document__document__text_hash__in=_seen(rater))
     return unseen.exclude(pk__in=rater.ratings.values("passage"))
+
+
+def unfinished(rater: Rater) -> QuerySet[Rating]:
+    """Without any whose other marks they saw while they were out of the set."""
+    begun = rater.ratings.filter(finished_at=None).order_by("pk")
+    return begun.exclude(passage__gold_document__document__text_hash__in=_seen(rater))
 
 
 def available_to(rater: Rater) -> QuerySet[Passage]:
@@ -53,8 +63,8 @@ def next_rating(user: User, gold_set: GoldSet) -> Rating | None:
     with store.graph_lock():
         if (rater := sets.annotators_of(gold_set).filter(user=user).first()) is None:
             raise PermissionDenied("You are not an annotator of this gold set.")
-        if unfinished := rater.ratings.filter(finished_at=None).order_by("pk").first():
-            return unfinished
+        if begun := unfinished(rater).first():
+            return begun
         if passage := _practice_passage(rater):
             return rater.ratings.create(passage=passage, practice=gold_set.practice)
         if passage := available_to(rater).first():

@@ -1,6 +1,5 @@
 """The agreement report, and the disagreements behind each of its figures."""
 
-from collections.abc import Iterator
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
@@ -11,7 +10,7 @@ from curation.models import GoldSet, Prediction
 from curation.models.gold import Machine
 from curation.views.gold.excerpts import excerpt
 from kg.models import Document
-from kg.text.spans import MATCHINGS, Span, align
+from kg.text.spans import MATCHINGS
 from kg.views import inputs
 from termloom.accounts.access import Request
 
@@ -59,40 +58,27 @@ def report(request: Request, pk: int) -> HttpResponse:
 
 def _wanted(
     request: Request, shared: list[comparison.Shared], matching: str
-) -> Iterator[comparison.Difference]:
+) -> list[comparison.Difference]:
     query, document = request.GET, inputs.number(request.GET, "document")
     raters = tuple(query.getlist("rater"))
     shared = [s for s in shared if raters in ((), s.raters) and document in (0, s.document)]
     if cell := tuple(query.getlist("cell")):
-        for each in shared:
-            pairs = align(each.first, each.second, "any")
-            for a, b in sorted(pairs, key=lambda pair: pair[0] or pair[1] or Span(0, 0)):
-                if a != b and cell == tuple(span.label if span else "" for span in (a, b)):
-                    yield comparison.Difference(each.raters, each.document, a, b)
-        return
-    for found in comparison.differences(shared, matching):
-        if query.get("label") in (None, *(span.label for span in found[2:] if span)):
-            yield found
+        return [d for d in comparison.differences(shared, "strict") if d.labels == cell]
+    found = comparison.differences(shared, matching)
+    return [d for d in found if query.get("label") in (None, *d.labels)]
 
 
 def disagreements(request: Request, pk: int) -> HttpResponse:
     shared, context = _compared(request, get_object_or_404(GoldSet, pk=pk))
-    found = list(_wanted(request, shared, context["matching"]))
+    found = _wanted(request, shared, context["matching"])
     page = Paginator(found, PAGE_ROWS).get_page(request.GET.get("page"))
-    documents = Document.objects.in_bulk({each.document for each in page})
+    documents = Document.objects.in_bulk({each.shared.document for each in page})
     machines = set(map(comparison.machine_name, Machine.values))
-    by_people = {each.document for each in page if not machines.issuperset(each.raters)}
+    by_people = {d.shared.document for d in page if not machines.issuperset(d.shared.raters)}
     withheld = by_people - blindness.reveal(request.user, (documents[pk] for pk in by_people))
-    rows = [
-        (
-            documents[document],
-            zip(
-                raters,
-                excerpt(documents[document].text, *([s] if s else [] for s in spans)),
-                strict=True,
-            ),
-        )
-        for raters, document, *spans in page
-        if document not in withheld
-    ]
+    rows = []
+    for each in page:
+        if (document := documents[each.shared.document]).pk not in withheld:
+            pieces = excerpt(document.text, *each.versions)
+            rows.append((document, zip(each.shared.raters, pieces, strict=True)))
     return render(request, "gold/disagreements.html", context | {"page": page, "rows": rows})

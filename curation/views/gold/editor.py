@@ -11,12 +11,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from curation.gold import blindness, editing, handout, progress
+from curation.gold import blindness, comparison, editing, handout, progress
 from curation.models import GoldSet, Prediction, Rating
 from curation.views.gold.excerpts import excerpt
 from kg.errors import UserError
 from kg.graph import ledger, search, store
-from kg.text.spans import Span, align
 from kg.views import inputs
 from termloom.accounts.access import Request
 
@@ -88,8 +87,7 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         "may_reopen": rating.finished_at and editing.may_reopen(rating),
     }
     if rating.practice_id and rating.finished_at and blindness.reveal(request.user, [document]):
-        pairs = align(rating.spans, progress.practice_answers(rating), "any")
-        wrong = sorted((p for p in pairs if p[0] != p[1]), key=lambda p: p[0] or p[1] or Span(0, 0))
+        wrong = comparison.differing(rating.spans, progress.practice_answers(rating))
         context["score"] = progress.practice_score([rating])
         context["mistakes"] = [
             excerpt(document.text, *([s] if s else [] for s in p)) for p in wrong

@@ -12,9 +12,9 @@ from curation import log
 from curation.gold import blindness, progress, rulings
 from curation.gold.editing import Place
 from curation.models import Dispute, GoldSet, Ruling
-from curation.views.gold.excerpts import excerpt
+from curation.views.gold.excerpts import excerpt, surroundings
 from kg.errors import UserError
-from kg.text.spans import Mark
+from kg.text.spans import Mark, Span
 from kg.views import inputs
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
@@ -46,9 +46,9 @@ def _card(request: Request, gold_set: GoldSet, dispute: Dispute) -> dict[str, ob
     passage, document = dispute.passage, dispute.passage.gold_document.document
     blindness.insist_on(request.user, document)
     versions = rulings.versions_of(dispute)
-    pieces = excerpt(document.text, *([m.span for m in marks] for _, marks in versions), context=15)
-    start = max(dispute.start - CONTEXT_CHARACTERS, passage.start)
-    end = min(dispute.end + CONTEXT_CHARACTERS, passage.end)
+    pieces = excerpt(document.text, *([m.span for m in marks] for _, marks in versions), context=20)
+    shown = surroundings(document.text, Span(dispute.start, dispute.end), CONTEXT_CHARACTERS)
+    start, end = max(shown.start, passage.start), min(shown.end, passage.end)
     return {
         "dispute": dispute,
         "document": document,

@@ -97,3 +97,18 @@ def test_the_command_line_is_not_blind(disputed, tmp_path):
         "colleague.jsonl",
         "curator.jsonl",
     ]
+
+
+def test_leaving_a_set_to_look_and_coming_back_gains_nothing(admin, curator, colleague, signed_in):
+    gold_set = make_set(admin, [admin, curator, colleague], [TEXT])
+    begun, client = handout.next_rating(admin, gold_set), signed_in(admin)
+    sets.save(admin, gold_set, [curator, colleague])
+    rate(curator, gold_set, (0, 5))
+    with pytest.raises(UserError, match="yet to rate"):
+        export(client, gold_set)
+    rate(colleague, gold_set)
+    export(client, gold_set)
+    sets.save(admin, gold_set, [admin, curator, colleague])
+    assert handout.next_rating(admin, gold_set) is None
+    with pytest.raises(UserError, match="cannot count"):
+        editing.finish(admin, begun.key, 0, no_entities=True)

@@ -1,5 +1,6 @@
 """The `termloom` program."""
 
+import io
 import os
 import sys
 
@@ -15,6 +16,8 @@ def main() -> None:
         os.environ["TERMLOOM_HOME"] = str(configured_home() / "demo")
         os.environ["TERMLOOM_DEMO"] = "1"
         os.environ.pop("DATABASE_URL", None)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Chinese label must not fail a finished job.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         execute_from_command_line(["termloom", *sys.argv[1:]])
     except KeyboardInterrupt:

@@ -36,7 +36,7 @@ def guess_format(file: InputFile) -> str:
         return "webanno"
     if head.startswith("<") and "<collection" in head:
         return "bioc-xml"
-    if re.match(r'(\[\s*)?\{\s*"', head):
+    if file.suffix in (".json", ".jsonl") or re.match(r'(\[\s*)?\{\s*"', head):
         if re.search(r'"(passages|documents)"\s*:\s*\[', head):
             return "bioc-json"
         is_task = re.search(r'"data"\s*:\s*\{|"(from_name|completed_by|annotation_id)"\s*:', head)

@@ -58,7 +58,9 @@ class InputFile:
                 if len(line) == MAX_LINE_LENGTH:
                     raise self.error(number, f"longer than {MAX_LINE_LENGTH:,} characters")
                 if not is_text(line):
-                    raise self.error(number, "not UTF-8 text; save the file as UTF-8")
+                    raise self.error(
+                        number, "not UTF-8 text, or has a null; save the file as UTF-8"
+                    )
                 yield number, line
 
     def text(self, limit: int = MAX_WHOLE_FILE_LENGTH) -> str:

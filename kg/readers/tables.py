@@ -9,6 +9,9 @@ from kg.readers.files import InputFile
 
 SAMPLE_LINES = 200
 DELIMITERS = "\t,;"
+LONGEST_QUOTED_CELL = 10_000
+_OPEN_CELL = re.compile(r'"([^"]|"")*')
+_QUOTED_CELL = re.compile(r'"([^"]|"")*"')
 
 Row = tuple[int, list[str]]
 
@@ -16,22 +19,34 @@ Row = tuple[int, list[str]]
 def rows(file: InputFile, delimiter: str, first_line: int = 1) -> Iterator[Row]:
     """Numbered rows of stripped cells, without blank rows and # comments."""
     lines = islice((line for _, line in file.lines()), first_line - 1, None)
-    if delimiter == "\t":
-        split: Iterator[Row] = enumerate((_tabbed(line) for line in lines), first_line)
-    else:
-        split = _quoted(file, lines, delimiter, first_line)
+    split = (
+        _tabbed(file, lines, first_line)
+        if delimiter == "\t"
+        else _quoted(file, lines, delimiter, first_line)
+    )
     for number, cells in split:
         cells = [cell.strip() for cell in cells]
         if any(cells) and not cells[0].startswith("#"):
             yield number, cells
 
 
-def _tabbed(line: str) -> list[str]:
+def _tabbed(file: InputFile, lines: Iterator[str], first: int) -> Iterator[Row]:
     # Most tab-separated files never quote, and names such as "floppy" baby hold quotation marks.
-    return [
-        cell[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', cell) else cell
-        for cell in line.rstrip("\r\n").split("\t")
-    ]
+    numbered = enumerate(lines, first)
+    for number, line in numbered:
+        cells = line.rstrip("\r\n").split("\t")
+        # A spreadsheet quotes a cell that holds a line break.
+        while _OPEN_CELL.fullmatch(cells[-1]):
+            if len(cells[-1]) > LONGEST_QUOTED_CELL or (following := next(numbered, None)) is None:
+                raise file.error(number, "a quotation mark is unmatched")
+            rest, *others = following[1].rstrip("\r\n").split("\t")
+            if others and not rest.endswith('"'):
+                raise file.error(number, "a quotation mark is unmatched")
+            cells[-1:] = [f"{cells[-1]}\n{rest}", *others]
+        yield (
+            number,
+            [c[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(c) else c for c in cells],
+        )
 
 
 def _quoted(file: InputFile, lines: Iterator[str], delimiter: str, first: int) -> Iterator[Row]:

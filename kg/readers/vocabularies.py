@@ -69,6 +69,8 @@ def _guess_columns(file: InputFile) -> tuple[int, str, list[str]]:
     if file.suffix == ".csv" and "\t" not in file.head:
         delimiter = max(",;", key=file.head.count)
     sample = list(islice(tables.rows(file, delimiter), tables.SAMPLE_LINES))
+    if sample and sample[0][1][1:] and all(cell.lower() in _ROLES for cell in sample[0][1]):
+        raise file.error(sample[0][0], "the header names no column of terms, such as 'term'")
     columns = list(zip(*(cells for _, cells in sample), strict=False))
     if len(columns) <= 1:
         if sample and all(re.search(r"\S[,;]\S", cells[0]) for _, cells in sample[:20]):

@@ -53,7 +53,7 @@ class TermloomCommand(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"The database failed: {error}") from error
         if options["json"]:
-            self.stdout.write(json.dumps(result, ensure_ascii=False))
+            self.stdout.write(json.dumps(result))
         else:
             for line in _lines(result):
                 self.stdout.write(line)

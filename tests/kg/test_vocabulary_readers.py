@@ -31,6 +31,7 @@ def read(path):
     ("name", "content"),
     [
         ("v.tsv", "id\tterm\ttype\nD1\tInjury, Abdominal\tInjury\nD2\tNA\tChemical\n"),
+        ("v.tsv", 'id\tterm\ttype\nD1\t"Injury,\nAbdominal"\tInjury\n"D2"\tNA\tChemical'),
         ("v.csv", 'id,term,type\nD1,"Injury, Abdominal",Injury\nD2,NA,Chemical'),
         (
             "v.csv",
@@ -75,6 +76,8 @@ def test_obo_gives_names_and_exact_synonyms_of_current_terms(ending, write):
     [
         ("v.csv", "id,term\nD1,Injury, Abdominal\n", "line 2: 3 columns, not 2"),
         ("v.csv", 'id,term\nD1,gout\nD2,"open\nD3,x\n', "line 3: a quotation mark is unmatched"),
+        ("v.tsv", 'id\tterm\nD1\t"open\nD2\tgout"\n', "line 2: a quotation mark is unmatched"),
+        ("v.tsv", "id\ttype\n" + "D1\tDisease\n" * 30, "line 1: the header names no column"),
         ("v.csv", "id,term\nD1,\n", "line 2: the term is missing"),
         ("v.tsv", "gout\tpodagra\nmumps\tparotitis\n", "add a header line"),
         ("v.obo", OBO.replace("EXACT []", "EXACTLY"), "line 6: not valid OBO"),

@@ -1,6 +1,5 @@
 """The agreement report, and the disagreements behind each of its figures."""
 
-
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render

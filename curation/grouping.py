@@ -120,7 +120,14 @@ def contradicted(
         while path := same_path(kept, *new.terms):
             give_way([max(path, key=lambda s: s.id)])
         if new.is_a:
-            give_way([s for s in kept if s.is_a == new.is_a[::-1]])
+            root = arrange(members, kept + separations).root
+            reverse = [root[term] for term in reversed(new.is_a)]
+            give_way([s for s in kept if s.is_a and list(map(root.get, s.is_a)) == reverse])
+    for new in proposed:
+        # What was joined through a term cannot stay joined if it is no term.
+        links = [s for s in kept if s.verdict == Verdict.SAME and new.left in s.terms]
+        if new.verdict == Verdict.NOT_A_TERM and len({t for s in links for t in s.terms}) > 2:
+            give_way(links)
     if merges := _links(proposed, [Verdict.SAME]):
         partition = arrange(members, kept + separations)
         for a, b in merges:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from curation import grouping
-from curation.models import Judgement, ReviewItem, Status
+from curation.models import LIVE, Judgement, ReviewItem, Status
 from curation.regrouping import Component
 from curation.verdicts import APART
 from kg import database
@@ -21,9 +21,10 @@ PRIOR_WEIGHT = 2.0
 MAX_RERANKED = 200
 LOOK_AHEAD = 30
 
-_ANSWERED = """EXISTS (SELECT 1 FROM curation_judgement j
+# 'disputed' and 'standing' sort before 'waiting'.
+_VOTED = """(SELECT MIN(d.status) FROM curation_judgement j
     JOIN curation_decision d ON d.judgement_id = j.id
-    WHERE j.subject = i.subject AND d.status IN ('standing', 'disputed'))"""
+    WHERE j.subject = i.subject AND d.status IN ('standing', 'disputed', 'waiting'))"""
 _ITEMS = """SELECT i.id, i.subject, i.left_id, i.right_id, i.state, i.band, i.reason, i.pattern,
     i.cosine, i.chance, i.queue_id,
     (SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.left_id),
@@ -173,22 +174,23 @@ class Implications:
         self.confirmed = grouping.joined_by_decisions(component.members, component.standing).root
 
     def state(
-        self, band: str, terms: tuple[int, int], concepts: set[int | None], answered: bool
+        self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
     ) -> str:
-        if answered:
+        """`voted` is the status of the item's answers, if it has any."""
+        if voted and voted != Status.WAITING:
             return "answered"
+        confirmed = self.confirmed.get(terms[0], -1) == self.confirmed.get(terms[1], -2)
         if band == ReviewItem.Band.AUDIT:
-            implied = len(concepts) == 2 or self.confirmed.get(terms[0]) == self.confirmed.get(
-                terms[1]
-            )
+            implied = confirmed or len(concepts) == 2
         else:
-            implied = len(concepts) == 1 or concepts in self.apart
+            # A machine's merge does not answer for the rater whom an answer is waiting for.
+            implied = confirmed or concepts in self.apart or (len(concepts) == 1 and not voted)
         return "implied" if implied or None in concepts else "open"
 
 
-def answered_subjects() -> set[str]:
-    settled = Judgement.objects.filter(decisions__status__in=[Status.STANDING, Status.DISPUTED])
-    return set(settled.values_list("subject", flat=True))
+def voted_subjects() -> dict[str, str]:
+    voted = Judgement.objects.filter(decisions__status__in=LIVE).order_by("-decisions__status")
+    return dict(voted.values_list("subject", "decisions__status"))
 
 
 def benefit(left: Sequence[int], right: Sequence[int]) -> float:
@@ -225,7 +227,7 @@ def synchronise(version: int, component: Component) -> None:
     terms = set(component.members)
     outside = {term for s in component.standing for term in s.terms} - terms
     implications = Implications(component, store.load_members(version, terms=outside))
-    touching = f"{_ITEMS}, i.benefit, {_ANSWERED}{_FROM}"
+    touching = f"{_ITEMS}, i.benefit, {_VOTED}{_FROM}"
     rows = database.select(
         f"{touching} i.left_id IN :terms UNION {touching} i.right_id IN :terms",
         version=version,
@@ -233,9 +235,9 @@ def synchronise(version: int, component: Component) -> None:
     )
     changes: dict[tuple[str, str, str], list[int]] = defaultdict(list)
     still_open = []
-    for *fields, worth, answered in rows:
+    for *fields, worth, voted in rows:
         item = Item(*fields)
-        state = implications.state(item.band, (item.left, item.right), item.concepts, answered)
+        state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
         if state != item.state:
             changes[item.queue, item.state, state].append(item.id)
         if state == "open" and item.band != ReviewItem.Band.AUDIT:

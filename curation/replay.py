@@ -1,7 +1,11 @@
 """Bringing a hidden version up to date with the log, before it goes live."""
 
+import time
+
+from django.db.models import Exists, OuterRef
+
 from curation import log, queue
-from curation.models import Change, Judgement
+from curation.models import Change, Judgement, ReviewItem, Status
 from kg import database
 from kg.graph import store
 
@@ -20,6 +24,31 @@ def catch_up(version: int, after: int) -> int:
         database.let_others_write()
     relearn(version, after)
     return reached
+
+
+def carry_over(live: int | None, version: int) -> None:
+    """Keep the questions that are on someone's screen, or that wait for another rater."""
+    old = ReviewItem.objects.filter(version=live or 0)
+    waiting = Judgement.objects.filter(decisions__status=Status.WAITING).values("subject")
+    new = ReviewItem.objects.filter(version=version)
+    lacking = old.filter(subject__in=waiting).exclude(
+        Exists(new.filter(subject=OuterRef("subject")))
+    )
+    for chunk in database.chunks(
+        [*lacking, *old.filter(held_until__gt=time.time())], DECISIONS_PER_BATCH
+    ):
+        with store.graph_lock():
+            for item in chunk:
+                lease = {"holder": item.holder_id, "held_until": item.held_until}
+                if not new.filter(subject=item.subject).update(**lease):
+                    # Closed, so that `refresh` opens and counts it; and no part of the new sample.
+                    item.pk, item.version_id, item.state = None, version, ReviewItem.State.IMPLIED
+                    item.band = ReviewItem.Band.ABOVE if item.band == "audit" else item.band
+                    item.save()
+            log.refresh(
+                version, {term for item in chunk for term in (item.left_id, item.right_id) if term}
+            )
+        database.let_others_write()
 
 
 def relearn(version: int, after: int = 0) -> None:

@@ -90,8 +90,10 @@ def _switch(version: GraphVersion, position: int) -> None:
     for _ in range(CATCH_UP_ROUNDS):
         if position != log.position():
             position = replay.catch_up(version.pk, position)
+    replay.carry_over(store.live_version_id(), version.pk)
     with store.graph_lock() as live:
         replay.catch_up(version.pk, position)
+        replay.carry_over(live, version.pk)
         GraphVersion.objects.filter(pk=version.pk).update(published_at=timezone.now())
         Graph.objects.update(previous=live, live=version)
 

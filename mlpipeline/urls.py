@@ -5,12 +5,12 @@ from mlpipeline.views import gold, runs, tools
 urlpatterns = [
     path("runs/", runs.runs, name="runs"),
     path("runs/start/", runs.start_run, name="start_run"),
-    path("runs/<int:pk>/", runs.run, name="run"),
+    path("runs/<id:pk>/", runs.run, name="run"),
     path("tools/", tools.tools, name="tools"),
     path("tools/graph/", tools.start_graph_export, name="export_graph"),
     path("tools/feedback/", tools.start_feedback_export, name="export_feedback"),
     path("tools/tag/", tools.start_tagging, name="tag"),
     path("tools/cluster/", tools.start_clustering, name="cluster"),
-    path("gold/<int:pk>/train/", gold.start_training, name="gold_train"),
-    path("gold/<int:pk>/predict/", gold.start_prediction, name="gold_predict"),
+    path("gold/<id:pk>/train/", gold.start_training, name="gold_train"),
+    path("gold/<id:pk>/predict/", gold.start_prediction, name="gold_predict"),
 ]

@@ -1,6 +1,14 @@
-from django.urls import include, path
+from django.urls import include, path, register_converter
+from django.urls.converters import IntConverter
 
 from termloom import views
+
+
+class IdConverter(IntConverter):
+    regex = "[0-9]{1,15}"  # A longer number would overflow the database's integers.
+
+
+register_converter(IdConverter, "id")
 
 urlpatterns = [
     path("", views.home, name="home"),

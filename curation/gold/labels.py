@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kg.errors import UserError
+from kg.graph.type_groups import GROUPS
 from kg.models import SemanticType
 
 KEYS = "123456789" + string.ascii_lowercase + "0"
@@ -13,15 +14,7 @@ COLOURS = [
     *("#b22746", "#5c7c00", "#00878f", "#6b6ecf", "#7f7f7f"),
 ]
 MAX_LABELS = 200
-DISEASE_TYPES = [
-    "Disease",
-    "Disease or Syndrome",
-    "Injury or Poisoning",
-    "Mental or Behavioral Dysfunction",
-    "Neoplastic Process",
-    "Pathology",
-    "Sign, Symptom or Finding",
-]
+DISEASE_TYPES = GROUPS["disorder"]
 
 Label = dict[str, Any]
 

@@ -135,4 +135,9 @@ class ReviewItem(models.Model):
             models.Index(fields=["version", "left"], name="item_left"),
             models.Index(fields=["version", "right"], name="item_right"),
             models.Index(fields=["version", "pattern", "state", "-priority"], name="item_pattern"),
+            models.Index(
+                fields=["version", "held_until"],
+                condition=models.Q(held_until__isnull=False),
+                name="item_held",
+            ),
         ]

@@ -65,6 +65,9 @@ def _separation(version: int, leaving: list[int], staying: list[int]) -> list[St
     lost = grouping.contradicted(component.members, component.standing, apart)
     kept = [s for s in component.standing if s not in lost]
     partition = grouping.arrange(component.members, kept + apart)
+    typed = [s for s in kept if s.verdict == Verdict.TYPES and s.left in (*leaving, *staying)]
+    if typed and staying and typed[-1].left in leaving:
+        apart.append(Statement(Verdict.TYPES, staying[0], value=typed[-1].value, derived=True))
     # Terms that hung together only through the other side must not fall apart as well.
     return apart + [
         Statement(Verdict.SAME, a, b, derived=True)

@@ -29,7 +29,7 @@ def enqueue(
     version: int, pairs: Iterable[Pair], graph: Component, concepts: Mapping[int, Summary]
 ) -> int:
     """Write the items and return how many are open. Audit pairs keep their random order."""
-    implications, answered = queue.Implications(graph, {}), queue.answered_subjects()
+    implications, voted = queue.Implications(graph, {}), queue.voted_subjects()
     nothing = Summary(0, [], 1, 0)
     items: list[dict[str, Any]] = []
     for pair in pairs:
@@ -46,7 +46,7 @@ def enqueue(
                 "left_id": left.term,
                 "right_id": right.term,
                 "state": implications.state(
-                    pair.band, terms, {left.concept, right.concept}, subject in answered
+                    pair.band, terms, {left.concept, right.concept}, voted.get(subject)
                 ),
                 "band": pair.band,
                 "reason": pair.reason,

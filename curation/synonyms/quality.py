@@ -4,8 +4,10 @@ from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from curation import agreement
-from curation.models import Decision, Judgement, Status
+from curation.models import Change, Decision, Judgement, ReviewItem, Status
 from curation.synonyms.answers import QUEUE
 from curation.verdicts import Verdict
 from kg import database
@@ -30,18 +32,28 @@ class RaterPair(NamedTuple):
 
 def audited_precision(version: int | None) -> Precision | None:
     """From the answers to this version's random sample of automatic merges."""
-    rows = database.select(
-        """SELECT i.subject, d.verdict FROM curation_reviewitem i
-        JOIN curation_judgement j ON j.subject = i.subject
-        JOIN curation_decision d ON d.judgement_id = j.id
-        WHERE i.version_id = :version AND i.band = 'audit'
-        AND d.status = 'standing' AND NOT d.derived AND d.verdict <> 'unsure'""",
+    sample = database.select(
+        """SELECT i.state, a.concept_id = b.concept_id, (
+            SELECT MIN(d.verdict) FROM curation_judgement j
+            JOIN curation_decision d ON d.judgement_id = j.id WHERE j.subject = i.subject
+            AND d.status = 'standing' AND NOT d.derived AND d.verdict <> 'unsure')
+        FROM curation_reviewitem i
+        JOIN kg_membership a ON a.version_id = :version AND a.term_id = i.left_id
+        JOIN kg_membership b ON b.version_id = :version AND b.term_id = i.right_id
+        WHERE i.version_id = :version AND i.band = 'audit' ORDER BY i.id""",
         version=version,
     )
-    verdicts = list(dict(rows).values())
-    if not verdicts:
+    # Merges that other decisions settled count where their turn has come. Any sooner, the wrong
+    # ones that curators happened upon would outnumber their share.
+    reached = max((n for n, (*_, verdict) in enumerate(sample, 1) if verdict), default=0)
+    rights = [
+        verdict == Verdict.SAME if verdict else bool(together)
+        for state, together, verdict in sample[:reached]
+        if verdict or state == ReviewItem.State.IMPLIED
+    ]
+    if not rights:
         return None
-    checked, correct = len(verdicts), verdicts.count(Verdict.SAME)
+    checked, correct = len(rights), sum(rights)
     return Precision(
         checked, correct, correct / checked, *agreement.wilson_interval(correct, checked)
     )
@@ -49,10 +61,13 @@ def audited_precision(version: int | None) -> Precision | None:
 
 def curator_agreement() -> tuple[list[RaterPair], float | None]:
     """Figures for each two curators, and alpha for all, over pairs that had all their raters."""
+    revealed = Change.objects.filter(after__in=[Status.STANDING, Status.DISPUTED])
     given = Decision.objects.filter(
+        # An answer taken back after the others' could be read is still the blind one.
+        Q(judgement__raters__gt=1) | ~Q(status=Status.UNDONE),
+        pk__in=revealed.values("decision"),
         judgement__action=Judgement.Action.ANSWER,
         judgement__subject__startswith=f"{QUEUE}:",
-        status__in=[Status.STANDING, Status.DISPUTED, Status.OVERRULED],
         derived=False,
     ).order_by("pk")
     answers: dict[str, dict[str, str]] = defaultdict(dict)

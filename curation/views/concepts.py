@@ -1,5 +1,7 @@
 """Edits made on a concept's page, and undoing any judgement."""
 
+import hashlib
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -18,7 +20,9 @@ from termloom.accounts.access import Request
 @require_POST
 def edit(request: Request, concept: int) -> HttpResponse:
     data, user = request.POST, request.user
-    terms, token = inputs.numbers(data.getlist("terms")), inputs.text(data, "token")
+    terms = inputs.numbers(data.getlist("terms"))
+    # A page reached by Back has a used token, and may well send another edit.
+    token = hashlib.sha1(data.urlencode().encode()).hexdigest() if data.get("token") else ""
     match inputs.text(data, "action"):
         case "merge":
             judgement = edits.merge(user, concept, inputs.number(data, "target"), token)

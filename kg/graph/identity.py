@@ -7,27 +7,31 @@ Holdings = Mapping[int, Collection[int]]  # concept id -> its terms
 
 
 def inherit_ids(
-    groups: Sequence[Collection[int]], current: Holdings, former: Holdings
+    groups: Sequence[Collection[int]], current: Holdings, former: Holdings, founders: Holdings
 ) -> list[int | None]:
-    """An id for each group, or None where no id ever had any of its terms.
+    """An id for each group, or None where no id claims it.
 
-    An id goes to a group with exactly its terms, then by largest overlap. Retired ids come
-    after current ones, except that an exact match revives one: that is how undo restores ids.
+    An id claims one group: that with most of the terms it was made for, then with most of those it
+    has now. So it never leaves with terms that joined it later. Of a group's claimants the largest
+    overlap wins, and retired ids come last, except that an exact match revives one.
     """
     group_of = {term: index for index, group in enumerate(groups) for term in group}
     claims = []
     for retired, holdings in enumerate((current, former)):
         for concept, terms in holdings.items():
-            overlaps = Counter(group_of[term] for term in terms if term in group_of)
-            for index, overlap in overlaps.items():
-                strangers = len(terms) + len(groups[index]) - 2 * overlap
-                claims.append((strangers > 0, retired, -overlap, strangers, concept, index))
+            first = founders.get(concept, ())
+            now, then = (
+                Counter(group_of[t] for t in own if t in group_of) for own in (terms, first)
+            )
+            if now:
+                *_, index = min((-then[i], -now[i], len(groups[i]), i) for i in now)
+                size = len(groups[index])
+                exact = len(terms) == now[index] == size or len(first) == then[index] == size
+                strangers = len(terms) + size - 2 * now[index]
+                claims.append((not exact, retired, -now[index], strangers, concept, index))
     ids: list[int | None] = [None] * len(groups)
-    taken = set()
-    for *_, concept, index in sorted(claims):
-        if ids[index] is None and concept not in taken:
-            ids[index] = concept
-            taken.add(concept)
+    for *_, concept, index in sorted(claims, reverse=True):
+        ids[index] = concept
     return ids
 
 

@@ -1,5 +1,6 @@
 """The ledger of concept ids: minting, retiring, writing and following them."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 
@@ -8,6 +9,8 @@ from django.conf import settings
 from kg import database
 from kg.graph.identity import Holdings, inherit_ids
 from kg.models import Concept, FormerTerm, Graph
+
+_FOUNDERS = "SELECT id, founders FROM kg_concept WHERE id IN :ids"
 
 
 def curie(concept: int) -> str:
@@ -21,8 +24,13 @@ def parse_curie(text: str) -> int | None:
 
 def assign_ids(groups: Sequence[Collection[int]], current: Holdings, former: Holdings) -> list[int]:
     """Give each group its id, and remember the terms of the current ids that get none."""
-    inherited = inherit_ids(groups, current, former)
-    fresh = iter(_mint(inherited.count(None)))
+    founders = {
+        concept: json.loads(terms)
+        for chunk in database.chunks({*current, *former})
+        for concept, terms in database.select(_FOUNDERS, ids=chunk)
+    }
+    inherited = inherit_ids(groups, current, former, founders)
+    fresh = iter(_mint([group for group, old in zip(groups, inherited, strict=True) if not old]))
     ids = [concept or next(fresh) for concept in inherited]
     for retired in database.chunks(sorted(current.keys() - set(ids)), 500):
         with database.writing():
@@ -32,14 +40,14 @@ def assign_ids(groups: Sequence[Collection[int]], current: Holdings, former: Hol
     return ids
 
 
-def _mint(count: int) -> range:
-    if not count:
+def _mint(groups: Sequence[Collection[int]]) -> range:
+    if not (count := len(groups)):
         return range(0)
     with database.writing():
         database.execute("UPDATE kg_graph SET last_concept_id = last_concept_id + :n", n=count)
         last = Graph.objects.values_list("last_concept_id", flat=True).get()
     numbers = range(last - count + 1, last + 1)
-    database.insert(Concept, "id", ((number,) for number in numbers))
+    database.insert(Concept, "id founders", zip(numbers, map(sorted, groups), strict=True))
     return numbers
 
 

@@ -3,6 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 
+def qualified(vocabulary: str, code: str) -> str:
+    """An id with a prefix, such as MESH:D003920, means the same in every vocabulary."""
+    return code if ":" in code else f"{vocabulary}:{code}"
+
+
 class Partition:
     def __init__(self, items: Iterable[int]) -> None:
         self.root = {item: item for item in items}
@@ -11,7 +16,13 @@ class Partition:
 
     def add_codes(self, item: int, codes: Iterable[Sequence[str]]) -> None:
         for vocabulary, code in codes:
-            self.codes.setdefault(self.root[item], {}).setdefault(vocabulary, set()).add(code)
+            own, (prefix, colon, _) = (
+                self.codes.setdefault(self.root[item], {}),
+                code.partition(":"),
+            )
+            # One terminology may have been imported in parts, under several names.
+            for name in (vocabulary, prefix + colon) if colon else (vocabulary,):
+                own.setdefault(name, set()).add(code)
 
     def together(self, a: int, b: int) -> bool:
         return self.root[a] == self.root[b]

@@ -17,6 +17,7 @@ class Migration(migrations.Migration):
             name="Concept",
             fields=[
                 ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("founders", models.JSONField()),
             ],
         ),
         migrations.CreateModel(

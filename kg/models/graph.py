@@ -41,6 +41,7 @@ class Concept(models.Model):
     """The ledger of ids. A row is never deleted, so a number is never used twice."""
 
     id = models.BigIntegerField(primary_key=True)
+    founders = models.JSONField()  # the terms that it was made for
 
 
 class FormerTerm(models.Model):

@@ -5,22 +5,21 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.text.keys import words
+from kg.text.keys import cased_words, singular, uninverted
 
 _NUMERALS = [
-    "i one first",
-    "ii two second",
-    "iii three third",
-    "iv four fourth",
-    "v five fifth",
-    "vi six sixth",
-    "vii seven seventh",
-    "viii eight eighth",
-    "ix nine ninth",
+    "one first",
+    "two second",
+    "three third",
+    "four fourth",
+    "five fifth",
+    "six sixth",
+    "seven seventh",
+    "eight eighth",
+    "nine ninth",
     "ten tenth",
-    "xi eleven eleventh",
-    "xii twelve twelfth",
-    "xiii",
+    "eleven eleventh",
+    "twelve twelfth",
 ]
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
@@ -30,33 +29,59 @@ _SPELLINGS = _GREEK | {
     name: str(number) for number, names in enumerate(_NUMERALS, 1) for name in names.split()
 }
 _GREEK_NAMES = frozenset(_GREEK.values())
+_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
+# With a subtype's letter, as in IIIA. A lone x is a chromosome more often than a ten.
+_ROMAN = re.compile(r"(?!x$|via$|[a-d]$)(x{0,3})(ix|iv|v?i{0,3})([a-d]?)")
+_WITH_GREEK = re.compile(r"(\w{2,})(alpha|beta|gamma|delta|epsilon|kappa)")
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _FILLERS = frozenset({"of", "the", "in", "type", "an"})
 _SIDES = frozenset({"left", "right", "bilateral", "unilateral", "左", "右"})
 _NEGATIONS = frozenset({"no", "not", "non", "without", "非", "无"})
 _NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "a", "an", "anti")
-_RAISED = re.compile(r"hyper|increase|elevat|high$|excess")
-_LOWERED = re.compile(r"hypo|decrease|reduc(ed|tion)|low$|diminish")
+_OPPOSITES = [
+    (reason, re.compile(one), re.compile(other))
+    for reason, one, other in (
+        (
+            "hyper/hypo",
+            r"hyper|^(increase|elevat|high$|excess)",
+            r"hypo|^(decrease|reduc|low$|diminish)",
+        ),
+        ("negation", r"positive$|^presen(t|ce)$", r"negative$|^absen(t|ce)$"),
+    )
+]
 
 
 class Wording(NamedTuple):
     words: frozenset[str]
     designators: tuple[str, ...]
+    order: tuple[str, ...]  # its numbers and sides, as running text has them
+    symbols: frozenset[str]
+
+
+def _spelled(word: str) -> list[str]:
+    if roman := _ROMAN.fullmatch(word):
+        return [str(10 * len(roman[1]) + _UNITS.index(roman[2])), *roman[3]]
+    if joined := _WITH_GREEK.fullmatch(word):
+        return list(joined.groups())
+    return [] if word in _FILLERS or word in _ORDINAL_ENDINGS else [_SPELLINGS.get(word, word)]
 
 
 @lru_cache(maxsize=200_000)
 def wording(text: str) -> Wording:
     """A term's content words, with numbers and Greek letters in one spelling."""
-    found = [
-        _SPELLINGS.get(word, word)
-        for word in words(text)
-        if word not in _FILLERS and word not in _ORDINAL_ENDINGS
-    ]
-    return Wording(frozenset(found), tuple(sorted(filter(_is_designator, found))))
+    cased = cased_words(uninverted(text))
+    found = [part for word in cased for part in _spelled(word.lower())]
+    return Wording(
+        frozenset(found),
+        tuple(sorted(filter(_is_designator, found))),
+        tuple(word for word in found if word[0].isdigit() or word in _SIDES),
+        frozenset(w for w in cased if w != w.lower() and not _ROMAN.fullmatch(w.lower())),
+    )
 
 
 def _is_designator(word: str) -> bool:
-    return word[0].isdigit() or word in _GREEK_NAMES or (len(word) == 1 and word.isascii())
+    is_letter = len(word.rstrip("'")) == 1 and word.isascii()
+    return is_letter or word in _GREEK_NAMES or not word[0].isalpha()
 
 
 def difference(left: str, right: str) -> tuple[frozenset[str], frozenset[str]]:
@@ -78,12 +103,28 @@ def contrast(left: str, right: str) -> str:
     # A number on one side alone may be a rewording: 'fifth finger', 'little finger'.
     if a != b and ((a and b) or not (only_right if a else only_left)):
         return "Greek letter" if differing & _GREEK_NAMES else "number or letter"
+    first, second = wording(left).order, wording(right).order
+    if first != second and sorted(first) == sorted(second):
+        return "the order of their numbers or sides"
     if differing & _SIDES:
         return "laterality"
     for one, other in ((only_left, only_right), (only_right, only_left)):
-        if any(map(_RAISED.match, one)) and any(map(_LOWERED.match, other)):
-            return "hyper/hypo"
-    return "negation" if _negates(only_left, only_right) != _negates(only_right, only_left) else ""
+        for reason, raised, lowered in _OPPOSITES:
+            if any(map(raised.search, one)) and any(map(lowered.search, other)):
+                return reason
+    if _negates(only_left, only_right) != _negates(only_right, only_left):
+        return "negation"
+    return "a symbol" if _symbols_differ(wording(left), wording(right)) else ""
+
+
+def _symbols_differ(a: Wording, b: Wording) -> bool:
+    """Each has a symbol of its own, or one's symbol is the other's word: 'CO' and 'Co'."""
+    only_a, only_b = a.symbols - b.symbols, b.symbols - a.symbols
+    return bool(only_a and only_b) or any(
+        {symbol.lower(), singular(symbol.lower())} & other.words
+        for own, other in ((only_a, b), (only_b, a))
+        for symbol in own
+    )
 
 
 def _negates(one: frozenset[str], other: frozenset[str]) -> bool:

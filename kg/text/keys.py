@@ -6,6 +6,7 @@ from functools import lru_cache
 
 MAX_TERM_LENGTH = 300
 LONGEST_ACRONYM = 5
+LONGEST_SYMBOL = 8
 
 PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -14,10 +15,12 @@ PUNCTUATION = str.maketrans(
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HAN = re.compile(f"[{HAN}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_POSSESSIVE = re.compile(r"(?<=[a-z])'s\b")
-# Signs and primes tell chemicals and cell types apart: (+)-, CD4+, 3'.
+_POSSESSIVE = re.compile(r"(?<=[a-zA-Z])'s\b")
+_GREEK = "α-ω"
+# Signs and primes tell chemicals, genotypes and cell types apart: (+)-, p53+/-, 3', N'.
 _WORD = re.compile(
-    rf"[{HAN}]|[^\W\d_{HAN}]+|\d+(?:\.\d+)?'*|[+<>%]|(?<=\()-(?=\))|(?<=\w)-(?=\s|\)|$)"
+    rf"[{HAN}{_GREEK}]|(?<![^\W\d_])[a-zA-Z]'+(?!\w)|[^\W\d_{HAN}{_GREEK}]+|\d+(?:\.\d+)?'*"
+    r"|[+-]/[+-]|[+<>≤≥±%]|(?<=\()-(?=\))|(?<=\w)-(?=\s|\)|$)"
 )
 _PLURALS = [
     (re.compile(r"(?<=\w\w)ies$"), "y"),
@@ -61,13 +64,20 @@ def term_key(text: str) -> str:
 
 def _fold_word(match: re.Match[str]) -> str:
     word = match[0]
-    is_symbol = len(word) <= LONGEST_ACRONYM and word[1:] != word[1:].lower()
-    return word if is_symbol else word.lower()
+    keeps_case = len(word.removesuffix("s")) <= LONGEST_ACRONYM and word[1:] != word[1:].lower()
+    return word if keeps_case else word.lower()
 
 
 def is_acronym(text: str) -> bool:
     key = term_key(text)
     return key.isalpha() and key != key.lower()
+
+
+def is_symbol(text: str) -> bool:
+    """An acronym or a code such as FAD1, which may stand for unrelated things."""
+    key = term_key(text)
+    is_code = len(key) <= LONGEST_SYMBOL and (text.isupper() or any(map(str.isdigit, key)))
+    return " " not in key and (is_code or key != key.lower())
 
 
 def singular(word: str) -> str:
@@ -79,16 +89,31 @@ def singular(word: str) -> str:
     return word
 
 
+def cased_words(text: str) -> list[str]:
+    """Singular words and numbers without punctuation. Symbols keep their case and their S."""
+    key = _POSSESSIVE.sub("", term_key(text))
+    return [
+        _singular_word(match[0], is_numbered=key[match.end() : match.end() + 1].isdigit())
+        for match in _WORD.finditer(key)
+    ]
+
+
+def _singular_word(word: str, is_numbered: bool) -> str:
+    if word != word.lower():
+        return word[:-1] if word[-1] == "s" and word[-2].isupper() else word
+    return word if is_numbered else singular(word)
+
+
 def words(text: str) -> list[str]:
-    """Lower-case singular words and numbers, without punctuation."""
-    return [singular(word) for word in _WORD.findall(_POSSESSIVE.sub("", term_key(text).lower()))]
+    return [word.lower() for word in cased_words(text)]
 
 
 def variant_key(text: str) -> str:
-    """Equal for terms that differ only in punctuation, plural or British spelling."""
-    if is_acronym(text):
-        return singular(term_key(text))
-    key = " ".join(words(text))
+    """Equal for terms that differ only in punctuation, plural or British spelling.
+
+    It is stored as the sense of abbreviations, so a change to it needs a migration.
+    """
+    key = " ".join(cased_words(text))
     for pattern, american in _BRITISH:
         key = pattern.sub(american, key)
     return key

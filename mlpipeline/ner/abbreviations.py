@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kg.text.spans import Span
+from mlpipeline.ner.cleaning import is_function_word
 
 _SHORT_FORM = re.compile(r"(?<=\s)\(([^\W_][\w-]{0,8}[^\W_])(?=\)|[,;] )")
+_OXIDATION_STATE = re.compile(r" (II|III|VI|VII|VIII)$|um IV$")
 
 
 class Definition(NamedTuple):
@@ -19,11 +21,15 @@ def find_definitions(text: str, sentence: Span) -> Iterator[Definition]:
         short = match[1]
         if short[1:] == short[1:].lower() and not (short[0].isupper() and len(short) <= 4):
             continue
+        if short.istitle() and is_function_word(short.lower()):  # 'As' and 'In' open sentences.
+            continue
         before = text[max(sentence.start, match.start() - 300) : match.start()]
         end = match.start() - (len(before) - len(before.rstrip()))
         words = list(re.finditer(r"\S+", before.rstrip()))[-min(len(short) + 5, 2 * len(short)) :]
         window = before.rstrip()[words[0].start() :] if words else ""
-        length = _initials_length(short, window) or _long_form_length(short, window)
+        length = _initials_length(short, window)
+        if not length and not _OXIDATION_STATE.search(f"{window} {short}"):
+            length = _long_form_length(short, window)
         spelled_out = window[-length:].split()
         # More words than letters is nearly always a clause that happens to hold the letters.
         fits = sum(len(word) > 3 for word in spelled_out) <= len(short)

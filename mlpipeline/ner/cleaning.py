@@ -28,6 +28,10 @@ def _tag(word: str) -> str:
     return _usual_tags().get(word, "NN")
 
 
+def is_function_word(word: str) -> bool:
+    return _tag(word) in FUNCTION_TAGS
+
+
 def _has_unmatched_bracket(text: str) -> bool:
     changed = 1
     while changed:
@@ -44,7 +48,7 @@ def seed_fault(text: str) -> str:
     if _has_unmatched_bracket(key):
         return "unmatched bracket"
     if is_acronym(key):
-        return "common word" if _tag(key.lower()) in FUNCTION_TAGS else ACRONYM
+        return "common word" if is_function_word(key.lower()) else ACRONYM
     return "" if _tag(key) in NOUN_TAGS else "common word"
 
 
@@ -64,7 +68,7 @@ def discovery_fault(text: str, heads: Container[str]) -> str:
         return "punctuation"
     linking = [word for word in words[1:-1] if len(word) > 1 and word != "of"]
     linking += [word for word in words[-1:] if len(word) > 1]
-    if any(_tag(word) in FUNCTION_TAGS for word in [words[0], *linking]):
+    if any(map(is_function_word, [words[0], *linking])):
         return "not one noun phrase"
     return "" if _is_noun(last_word(key), heads) else "does not end in a noun"
 

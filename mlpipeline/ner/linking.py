@@ -40,19 +40,22 @@ def link_mentions(
 
     # What the document says an abbreviation means outranks what a vocabulary says.
     keys = {(match.start, match.end): match.label for match in matches}
-    meanings: dict[str, Identity | None] = {}
+    meanings: dict[str, list[tuple[int, Identity | None]]] = {}
     for place, long in definitions:
         key = keys.get(long[:2])
-        meanings.setdefault(text[place.start : place.end], identify(key) if key else None)
+        meaning = place.start, identify(key) if key else None
+        meanings.setdefault(text[place.start : place.end], []).append(meaning)
     redefined = {term_key(short) for short in meanings if is_acronym(short)}
     mentions = [
         Mention(m.start, m.end, identify(m.label)) for m in matches if m.label not in redefined
     ]
-    for short, long_form in meanings.items():
-        if long_form and (long_form.sense or "" in codes.get(long_form.key, {""})):
-            term, link = _abbreviation(short, long_form, codes)
-            for span in _free_occurrences(text, short, mentions):
-                mentions.insert(bisect_left(mentions, span[:2]), Mention(*span[:2], term, link))
+    for short, defined in meanings.items():
+        for span in list(_free_occurrences(text, short, mentions)):
+            # The nearest definition before it; in a title, the first one after it.
+            _, long_form = ([d for d in defined if d[0] <= span.start] or defined[:1])[-1]
+            if long_form and (long_form.sense or "" in codes.get(long_form.key, {""})):
+                mention = Mention(*span[:2], *_abbreviation(short, long_form, codes))
+                mentions.insert(bisect_left(mentions, span[:2]), mention)
     return mentions
 
 
@@ -64,7 +67,8 @@ def _abbreviation(
         if own & wanted:
             return Identity(key, sense), None
     # One sense for each meaning, so that an ambiguous abbreviation cannot join two concepts.
-    return Identity(key, min(wanted, default=variant_key(long_form.key))), long_form
+    # It is not the long form's id, which a later vocabulary would change under the decisions.
+    return Identity(key, f"{variant_key(long_form.key)} {long_form.sense}".strip()), long_form
 
 
 def _free_occurrences(text: str, short: str, taken: Sequence[Mention]) -> Iterator[Span]:

@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kg.text.keys import bag_key, term_key
+from kg.graph.partition import qualified
+from kg.graph.type_groups import group_of
+from kg.text.keys import bag_key, is_symbol, term_key
 from mlpipeline.ner.cleaning import seed_fault
 
 PERMUTATION = "permutation"
@@ -29,7 +31,7 @@ class Seed(NamedTuple):
 
 
 def seeds_from(entries: Iterable[Entry]) -> Iterator[Seed]:
-    """One seed for each key, or one for each of its ids if a vocabulary gives it several."""
+    """One seed for each key, or one for each of its ids if it is ambiguous."""
     by_key: dict[str, list[Entry]] = defaultdict(list)
     headings: dict[tuple[str, str], Entry] = {}
     natural = set()
@@ -54,14 +56,23 @@ def seeds_from(entries: Iterable[Entry]) -> Iterator[Seed]:
             )
 
 
+def _is_ambiguous(entries: list[Entry]) -> bool:
+    """A full name that two vocabularies share joins their concepts. A symbol does not."""
+    coded = [entry for entry in entries if entry.code]
+    if len({qualified(*entry[:2]) for entry in coded}) < 2:
+        return False
+    ids = Counter(vocabulary for vocabulary, _ in {entry[:2] for entry in coded})
+    groups = {group_of(entry.semantic_type) for entry in coded} - {None}
+    return max(ids.values()) > 1 or len(groups) > 1 or any(is_symbol(e.text) for e in coded)
+
+
 def _senses(entries: list[Entry]) -> dict[str, list[Entry]]:
-    ids = Counter(vocabulary for vocabulary, code in {entry[:2] for entry in entries} if code)
-    if max(ids.values(), default=0) < 2:
+    if len(entries) == 1 or not _is_ambiguous(entries):
         return {"": entries}
     senses: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         if entry.code:
-            senses[entry.code].append(entry)
+            senses[qualified(*entry[:2])].append(entry)
     return senses
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from kg.text.keys import language_of
 from mlpipeline.artifacts import Report
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.synonym_models import load_encoder
@@ -32,7 +33,10 @@ def neighbours(context: Context) -> Report:
     candidates = find_candidates(vectors)
     np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    return {"terms compared": len(rows), "close pairs": len(candidates.left)}
+    report: Report = {"terms compared": len(rows), "close pairs": len(candidates.left)}
+    if chinese := sum(language_of(term.text) == "zh" for term in terms):
+        report["note"] = f"Chinese terms ({chinese:,}) are grouped by their vocabulary ids alone."
+    return report
 
 
 def grouping(context: Context) -> Report:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from kg.graph.partition import qualified
 from kg.text.spans import Span
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.abbreviations import Definition, find_definitions
@@ -96,7 +97,7 @@ def _find_mentions(
 ) -> tuple[Places, dict[Identity, Identity]]:
     codes: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
     for seed in seeds:
-        codes[seed.key][seed.sense] = frozenset(code for _, code in seed.codes)
+        codes[seed.key][seed.sense] = frozenset(qualified(*code) for code in seed.codes)
     places: Places = defaultdict(lambda: defaultdict(list))
     long_forms: dict[Identity, Identity] = {}
     for document, text in each_document(context):

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from kg.graph.partition import Partition
-from kg.text.keys import bag_key, is_acronym, language_of, uninverted, variant_key
+from kg.graph.partition import Partition, qualified
+from kg.text.keys import bag_key, is_acronym, is_symbol, language_of, uninverted, variant_key
 
 
 class Term(NamedTuple):
@@ -33,8 +33,7 @@ def vocabulary_groups(terms: Sequence[Term]) -> Partition:
     for row, term in enumerate(terms):
         partition.add_codes(row, term.codes)
         for vocabulary, code in term.codes:
-            # An id with a prefix, such as MESH:D003920, means the same in every vocabulary.
-            by_code[code if ":" in code else (vocabulary, code)].append(row)
+            by_code[qualified(vocabulary, code)].append(row)
     _join(partition, by_code)
     return partition
 
@@ -49,8 +48,14 @@ def certain_groups(terms: Sequence[Term]) -> Partition:
             by_variant[variant_key(spelling) or spelling].append(row)
     for key, rows in by_variant.items():
         coded = [row for row in rows if terms[row].codes]
-        # A spelling that fits two ids of one vocabulary belongs to neither for certain.
-        if any(partition.codes_clash(coded[0], row) for row in coded[1:]):
+        # A spelling that fits two listed concepts is neither's for certain, if they share a
+        # vocabulary or it is a mere symbol.
+        is_short = any(is_symbol(terms[row].text) for row in coded)
+        if any(
+            partition.codes_clash(coded[0], row)
+            or (is_short and not partition.together(coded[0], row))
+            for row in coded[1:]
+        ):
             by_variant[key] = [row for row in rows if not terms[row].codes]
     _join(partition, by_variant)
     for row, term in enumerate(terms):

@@ -36,6 +36,8 @@ def merge_components(
     vectors: np.ndarray,
     settings: GroupingSettings,
 ) -> None:
+    if not len(rows):
+        return
     near = candidates.where(candidates.cosine >= settings.threshold)
     edges = near.left, near.right, near.cosine
     for group in published_groups(vectors, edges, settings.largest, settings.stop_similarity):

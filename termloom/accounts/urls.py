@@ -19,5 +19,5 @@ urlpatterns = [
     path("first-admin/<token>/", views.first_admin, name="first_admin"),
     path("demo/<token>/", views.demo_sign_in, name="demo_sign_in"),
     path("people/", views.people, name="people"),
-    path("people/<int:pk>/", views.set_access, name="set_access"),
+    path("people/<id:pk>/", views.set_access, name="set_access"),
 ]

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from curation import log
+from curation import adjudication, log
 from curation.graph_export import is_a_relations
 from curation.models import Decision, Judgement
 from curation.synonyms import edits
@@ -209,3 +209,33 @@ def test_a_curator_may_split_what_they_merged_but_not_what_another_did(curator, 
     assert groups() == [["gout", "podagra"]]
     edits.split(curator, concept("gout"), [term("podagra")])
     assert groups() == [["gout"], ["podagra"]]
+
+
+def test_an_id_stays_with_its_first_term_when_later_arrivals_are_split_off(curator):
+    publish_graph([["heparin"]])
+    first = concept("heparin")
+    publish_graph([["heparin", "heparan", "heparans"]])
+    answer(curator, "heparin", "different", "heparan")
+    assert concept("heparin") == first != concept("heparans")
+
+
+def test_rejecting_a_term_undoes_the_merges_made_through_it(curator):
+    publish_graph([["a"], ["junk"], ["b"]])
+    for other in "ab":
+        answer(curator, other, "same", "junk")
+    edits.reject(curator, concept("junk"), [term("junk")])
+    assert groups() == [["a"], ["b"]]
+
+
+def test_chosen_types_stay_when_the_top_term_is_split_off(curator):
+    publish_graph([["a", "b"]], counts={"a": 9})
+    edits.set_types(curator, concept("a"), ["Anatomy"])
+    edits.split(curator, concept("a"), [term("a")])
+    assert ConceptState.objects.get(concept=concept("b")).types == ["Anatomy"]
+
+
+def test_two_concepts_cannot_each_be_the_broader(curator):
+    publish_graph([["a", "a2"], ["b"]])
+    answer(curator, "a", "broader", "b")
+    second = answer(curator, "b", "broader", "a2")
+    assert [judgement.pk for judgement in adjudication.disputed()] == [second]

@@ -195,3 +195,12 @@ def test_the_exported_graph_is_safe_in_a_spreadsheet(curator, tmp_path):
     ]
     assert read("concepts")[1] == [gout, "gout", "Disease or Syndrome", "D1", "2", "4"]
     assert read("relations")[1:] == [[acute, "is a", gout, "curated"]]
+
+
+def test_a_form_sent_twice_counts_once_but_its_next_edit_is_not_dropped(curator, signed_in):
+    publish_graph([["a", "b"]])
+    client, url = signed_in(curator), f"/edit/{concept('a')}/"
+    for action in ("prefer", "prefer", "split"):
+        client.post(url, {"action": action, "terms": term("b"), "token": "one"})
+    assert Judgement.objects.count() == 2 and groups() == [["a"], ["b"]]
+    assert client.post(f"/edit/{10**20}/").status_code == 404

@@ -6,13 +6,14 @@ from django.db import connection
 from curation import adjudication, history, log, queue
 from curation.agreement import cohens_kappa, krippendorffs_alpha, positive_f1, wilson_interval
 from curation.models import Judgement, ReviewItem
+from curation.synonyms import edits
 from curation.synonyms.answers import answer_pair, statements_for
 from curation.synonyms.cards import build_card, highlight
 from curation.synonyms.quality import audited_precision, curator_agreement
 from kg.graph import store
 from kg.models import Term
 from termloom.accounts.models import User
-from tests.graphs import answer, groups, publish_graph, subject
+from tests.graphs import answer, concept, groups, publish_graph, subject, term
 
 
 def singles(*texts):
@@ -233,3 +234,44 @@ def test_a_merge_moves_the_grown_concepts_other_pairs_up(curator):
     assert best() == subject("gout", "gouty toe")
     log.undo(curator, judgement)
     assert best() == subject("mumps", "parotitis")
+
+
+def test_an_answer_changed_after_reading_the_others_does_not_raise_agreement(
+    admin, curator, colleague
+):
+    publish_graph([["a"], ["b"]], [("a", "b")])
+    log.set_raters(admin, "synonym", 2)
+    answer(curator, "a", "different", "b")
+    log.undo(colleague, answer(colleague, "a", "same", "b"))
+    answer(colleague, "a", "different", "b")
+    assert [pair.agreed for pair in curator_agreement()[0]] == [0]
+
+
+def dealt_to(user):
+    return [item.subject for item in queue.deal("synonym", user.pk, 5, queue.Filters())[1]]
+
+
+def test_a_waiting_answer_gets_its_second_rater_even_if_a_rerun_merges_the_pair(
+    admin, curator, colleague
+):
+    publish_graph([["a"], ["b"]], [("a", "b")])
+    log.set_raters(admin, "synonym", 2)
+    answer(curator, "a", "different", "b")
+    publish_graph([["a", "b"]])
+    assert dealt_to(colleague) == [subject("a", "b")]
+    answer(colleague, "a", "different", "b")
+    assert groups() == [["a"], ["b"]] and queue.open_count("synonym", store.live_version_id()) == 0
+
+
+def test_a_pair_on_screen_stays_its_curators_through_a_rerun(curator, colleague):
+    publish_graph([["a"], ["b"]], [("a", "b")])
+    assert dealt_to(curator)
+    publish_graph([["a"], ["b"]], [("a", "b")])
+    assert dealt_to(colleague) == [] and dealt_to(curator) == [subject("a", "b")]
+
+
+def test_a_sampled_merge_that_was_split_elsewhere_counts_as_wrong(curator):
+    publish_graph([["a", "b"], ["c", "d"]], [("a", "b", 0, "audit"), ("c", "d", 0, "audit")])
+    edits.split(curator, concept("a"), [term("b")])
+    answer(curator, "c", "same", "d")
+    assert audited_precision(store.live_version_id())[:2] == (2, 1)

@@ -29,9 +29,9 @@ STEPS = 40
 
 
 class Lab:
-    def __init__(self, seed, curators, admin):
+    def __init__(self, seed, curators, admin, groups=None):
         self.draw, self.curators, self.admin = random.Random(seed), curators, admin
-        self.groups = [[text] for text in TEXTS]
+        self.groups = groups or [[text] for text in TEXTS]
         self.publish()
 
     def publish(self, **options):
@@ -127,7 +127,8 @@ def check():
     assert queue.open_count("synonym", version.pk) == len(waiting)
     for item in waiting:
         concepts = frozenset(members[term].concept for term in (item.left_id, item.right_id))
-        assert len(concepts) == 2 and None not in concepts and concepts not in apart
+        has_a_vote = bool(log.votes_on(item.subject))
+        assert (len(concepts) == 2 or has_a_vote) and None not in concepts and concepts not in apart
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -140,3 +141,14 @@ def test_the_graph_is_a_replay_of_the_log_and_breaks_no_decision(seed, curator, 
     lab.publish()
     assert graphs.concepts() == before
     check()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_undoing_everything_in_any_order_restores_every_id(seed, curator, admin):
+    lab = Lab(seed, [curator], admin, [TEXTS[:2], *([text] for text in TEXTS[2:6]), TEXTS[6:]])
+    before = graphs.concepts()
+    for _ in range(12):
+        lab.attempt(lab.draw.choice([lab.answer, lab.edit]))
+    while Judgement.objects.filter(undoes=None, undone_by=None).exists():
+        lab.undo()
+    assert graphs.concepts() == before

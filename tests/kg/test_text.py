@@ -37,6 +37,14 @@ def test_variants_differ_in_plural_and_punctuation_but_not_in_sign_or_order():
         ("hyperkalemia", "hypokalemia", "hyper/hypo"),
         ("non-Hodgkin lymphoma", "Hodgkin lymphoma", "negation"),
         ("unstable angina", "stable angina", "negation"),
+        ("TNFα", "TNFbeta", "Greek letter"),
+        ("MPS IIIA", "MPS IIIB", "number or letter"),
+        ("collagen type XVII", "collagen type XVIII", "number or letter"),
+        ("left-to-right shunt", "right-to-left shunt", "the order of their numbers or sides"),
+        ("pseudohypoparathyroidism", "pseudohyperparathyroidism", "hyper/hypo"),
+        ("HER2 positive", "HER2 negative", "negation"),
+        ("TNFα", "TNF-alpha", ""),
+        ("mucopolysaccharidosis IIIA", "mucopolysaccharidosis type 3a", ""),
         ("diabetes type II", "type 2 diabetes", ""),
         ("interferon-γ", "gamma interferon", ""),
         ("short 5th finger", "short little finger", ""),
@@ -45,6 +53,23 @@ def test_variants_differ_in_plural_and_punctuation_but_not_in_sign_or_order():
 )
 def test_contrasts_keep_terms_apart_in_either_order(a, b, reason):
     assert contrast(a, b) == contrast(b, a) == reason
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("AChE inhibitor", "ACh inhibitor"),
+        ("AARS2", "AAR2"),
+        ("CO poisoning", "Co poisoning"),
+        ("AIDS patients", "aid patients"),
+        ("p53+/- mice", "p53+ mice"),
+        ("≥ 3 seizures", "≤ 3 seizures"),
+        ("N,N'-dimethylurea", "N,N-dimethylurea"),
+    ],
+)
+def test_symbols_and_signs_keep_terms_apart(a, b):
+    assert variant_key(a) != variant_key(b) and contrast(a, b)
+    assert variant_key(f"{a} of NSAIDs") == variant_key(f"{a} of NSAID")
 
 
 def test_code_mixed_text_is_chinese():

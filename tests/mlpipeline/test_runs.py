@@ -106,3 +106,11 @@ def test_cluster_answers_for_every_line_and_leaves_the_graph_alone(
     call_command("cluster", terms, output=str(tmp_path / "groups.tsv"), set=options)
     expected = "heart attack\t1\ngout\t2\nMyocardial infarction\t1\ngouts\t2\n"
     assert (tmp_path / "groups.tsv").read_text() == expected and store.live_version_id() is None
+
+
+def test_the_published_recipe_copes_with_nothing_to_compare(write, tiny_model, tmp_path, capsys):
+    terms, output = write("terms.txt", "MI\n高血压\n"), tmp_path / "groups.tsv"
+    call_command(
+        "cluster", terms, "-o", output, "--recipe=published", f"--set=encoder.model={tiny_model}"
+    )
+    assert output.read_text() == "MI\t1\n高血压\t2\n"

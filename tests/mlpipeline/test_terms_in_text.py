@@ -7,6 +7,7 @@ from mlpipeline.ner.cleaning import discovery_fault, seed_fault
 from mlpipeline.ner.dictionary import Dictionary
 from mlpipeline.ner.linking import Identity, link_mentions
 from mlpipeline.ner.seeds import Entry, seeds_from
+from mlpipeline.synonyms.certain import Term, certain_groups
 
 
 def matched(terms, text):
@@ -48,6 +49,7 @@ def test_sentences_keep_their_offsets_and_a_title_ends_one():
         ("with 5-fluorouracil (5-FU; 20 mg)", [("5-FU", "5-fluorouracil")]),
         ("rose in all patients (n = 4) and rats (male)", []),
         ("had spontaneous recurrent seizures (SRS)", [("SRS", "spontaneous recurrent seizures")]),
+        ("of iridium (III), vanadium (IV) and arsenic (As)", []),
         ("treated with aspirin (XYZ)", []),
     ],
 )
@@ -67,14 +69,17 @@ def test_one_abbreviation_with_two_meanings_is_two_terms():
         senses.append(
             [m.term for m in link_mentions(text, Dictionary(codes), codes, definitions(text))][1:]
         )
-    assert senses == [[Identity("MS", "D1")] * 2, [Identity("MS", "D2")] * 2]
+    assert senses == [
+        [Identity("MS", "multiple sclerosis")] * 2,
+        [Identity("MS", "mitral stenosis")] * 2,
+    ]
 
 
 def test_a_name_with_two_ids_in_one_vocabulary_has_two_senses():
     entries = [Entry("a", "1", "cold", "T"), Entry("a", "2", "Cold", "T")]
     entries += [Entry("a", "3", "gout", "T"), Entry("b", "9", "gout", "T")]
     found = [(seed.key, seed.sense) for seed in seeds_from(entries)]
-    assert found == [("cold", "1"), ("cold", "2"), ("gout", "")]
+    assert found == [("cold", "a:1"), ("cold", "a:2"), ("gout", "")]
 
 
 @pytest.mark.parametrize(
@@ -103,3 +108,27 @@ def test_seed_cleaning(text, fault):
 )
 def test_a_discovered_term_must_look_like_a_name(text, fault):
     assert discovery_fault(text, heads=()) == fault
+
+
+def test_a_redefined_abbreviation_takes_its_nearest_meaning():
+    text = "CP works. Give cisplatin (CP), then CP. Add cyclophosphamide (CP), then CP."
+    found = link_mentions(
+        text, Dictionary(["cisplatin", "cyclophosphamide"]), {}, definitions(text)
+    )
+    assert [m.term.sense[:2] for m in found if m.long_form] == ["ci"] * 3 + ["cy"] * 2
+
+
+@pytest.mark.parametrize(
+    ("gene", "disease", "types", "groups"),
+    [
+        ("CP", "CP", ("T", "T"), 2),
+        ("FAD1", "FAD-1", ("T", "T"), 2),
+        ("huntingtin", "huntingtin", ("Gene", "Disease"), 2),
+        ("hypertension", "Hypertension", ("Sign, Symptom or Finding", "Disease"), 1),
+    ],
+)
+def test_only_a_full_name_of_one_kind_joins_two_vocabularies_concepts(gene, disease, types, groups):
+    entries = [Entry("a", "1", name, types[0]) for name in ("first name", gene)]
+    entries += [Entry("b", "1", name, types[1]) for name in ("second name", disease)]
+    terms = [Term(seed.text, seed.sense, seed.codes) for seed in seeds_from(entries)]
+    assert len(certain_groups(terms).groups()) == groups

@@ -21,6 +21,7 @@ urlpatterns = [
     path("gold/<id:pk>/", sets.gold_set, name="gold_set"),
     path("gold/<id:pk>/settings/", sets.settings, name="gold_settings"),
     path("gold/<id:pk>/sample/", sets.sample, name="gold_sample"),
+    path("gold/<id:pk>/delete/", sets.delete, name="gold_delete"),
     path("gold/<id:pk>/freeze/", sets.freeze, name="gold_freeze"),
     path("gold/<id:pk>/versions/<id:number>/", sets.version, name="gold_version"),
     path("gold/<id:pk>/export/", files.start_export, name="export_gold"),

@@ -53,7 +53,7 @@ def visible_contexts(user: User, contexts: Collection[Context]) -> list[Context]
 def reveal(user: User | None, documents: Iterable[Document]) -> set[int]:
     """Call it before showing people's marks. Returns the ids of those that may be shown."""
     wanted = {document.pk: document.text_hash for document in documents}
-    if user is None:
+    if user is None or not wanted:
         return set(wanted)
     with store.graph_lock():
         allowed = wanted.keys() - hidden_from(user, set(wanted) if len(wanted) < 100 else None)

@@ -12,12 +12,19 @@ from kg import database
 from kg.text.spans import Span, align
 from termloom.accounts.models import User
 
+# Each has a space, which no person's name has.
+MACHINE_NAMES = frozenset(map(str, Machine.labels))
+
 
 class Shared(NamedTuple):
     raters: tuple[str, str]
     document: int  # the id of the Document
     first: list[Span]
     second: list[Span]
+
+    @property
+    def is_between_people(self) -> bool:
+        return MACHINE_NAMES.isdisjoint(self.raters)
 
 
 class Difference(NamedTuple):
@@ -37,11 +44,6 @@ class Difference(NamedTuple):
         return [[span for span in side if any(map(span.overlaps, own))] for side in sides]
 
 
-def machine_name(machine: str) -> str:
-    """With a space, which no user's name has."""
-    return str(Machine(machine).label)
-
-
 def shared_passages(
     gold_set: GoldSet, user: User | None, machines: Collection[str] = ()
 ) -> list[Shared]:
@@ -59,7 +61,7 @@ def shared_passages(
         if (document := passage.gold_document.document_id) not in hidden:
             spans = {name: [m.span for m in own] for name, own in ratings[passage.pk].items()}
             for found in predicted[passage.gold_document_id]:
-                spans[machine_name(found.machine)] = list(filter(passage.holds, found.spans))
+                spans[str(Machine(found.machine).label)] = list(filter(passage.holds, found.spans))
             shared += [
                 Shared((a, b), document, spans[a], spans[b]) for a, b in combinations(spans, 2)
             ]

@@ -16,14 +16,15 @@ from curation.models import Exposure, GoldSet, Passage, Rating
 from kg.errors import UserError
 from kg.graph import ledger, store
 from kg.models import Concept
-from kg.text.spans import Mark, Span, any_overlap
+from kg.text.spans import Mark, any_overlap
 from termloom.accounts.models import User
 
 MAX_SECONDS_PER_EDIT = 3600
 
 Origin = Literal["hand", "repeat", "dictionary", "tagger"]
-Comment = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
-Place = tuple[int, int, str]
+Text = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
+Place = tuple[int, int, Text]
+Row = tuple[int, int, Text, Origin, Text, Text]
 
 
 class Changes(BaseModel):
@@ -32,8 +33,8 @@ class Changes(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     token: str = Field(min_length=1, max_length=MAX_TOKEN_LENGTH, pattern=r"^[\w-]+$")
-    remove: list[Place] = []
-    add: list[tuple[int, int, str, Origin, str, Comment]] = []
+    remove: list[Row] = []  # as the sender knows them
+    add: list[Row] = []
     dismiss: list[Place] = []
     restore: list[Place] = []
     place: int | None = Field(None, ge=0, lt=2**31)
@@ -99,8 +100,10 @@ def _apply(rating: Rating, changes: Changes) -> None:
     check_marks(gold_set, rating.passage, added + named)
     _check_concepts(added, {mark.concept for mark in rating.marks})
     marks = {mark.span: mark for mark in rating.marks}
-    for place in changes.remove:
-        marks.pop(Span(*place), None)
+    for known in (Mark(*row) for row in changes.remove):
+        stored = marks.pop(known.span, known)
+        if (stored.concept, stored.comment) != (known.concept, known.comment):
+            raise UserError("That span has a new comment or link from another tab.")
     for mark in added:
         # Another tab's plain copy of a span must not wipe the comment or link that it has.
         if mark.span not in marks or mark.concept or mark.comment:

@@ -1,7 +1,7 @@
 """A gold set as files: adjudicated, frozen or by rater, whole or split by document."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import FORMATS, file_name, write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file, replacing_files_in
+from kg.models import Document
 
 EVERY_RATER = "*"
 
@@ -20,22 +21,27 @@ def is_one_file(file_format: str, annotator: str, split: bool) -> bool:
     return bool(FORMATS[file_format].suffix) and annotator != EVERY_RATER and not split
 
 
-def _chosen(gold_set: GoldSet, annotator: str, version: int) -> dict[str, marked.MarksByDocument]:
-    """By the name of the file or folder that each part goes to."""
+def _chosen(
+    gold_set: GoldSet, annotator: str, version: int
+) -> Iterator[tuple[str, Document, Annotated]]:
+    """Each record with its rater, or with '' if it is adjudicated."""
     if annotator and version:
         raise UserError("Choose an annotator or a frozen version, not both.")
+    documents = marked.documents_of(gold_set)
     if version:
         if (found := gold_set.versions.filter(number=version).first()) is None:
             raise UserError(f"{gold_set} has no version {version}.")
-        return {"": marked.frozen(found)}
-    if not annotator:
-        return {"": marked.adjudicated(gold_set)}
-    raters, taken = marked.by_rater(gold_set), set[str]()
-    if annotator == EVERY_RATER:
-        return {file_name(name, taken): marks for name, marks in raters.items()}
-    if annotator not in raters:
-        raise UserError(f"'{annotator}' has finished nothing here. Raters: {', '.join(raters)}.")
-    return {"": raters[annotator]}
+        whole = {"": marked.frozen(found)}
+    else:
+        whole = marked.by_rater(gold_set) if annotator else {"": marked.adjudicated(gold_set)}
+    if annotator not in (EVERY_RATER, *whole):
+        raise UserError(f"'{annotator}' has finished nothing here. Raters: {', '.join(whole)}.")
+    for name, marks in whole.items():
+        for pk, own in marks.items():
+            yield name, documents[pk].document, marked.record_of(documents[pk], own)
+    for name, passage, own in marked.loose_passages(gold_set, whole) if annotator else ():
+        each = documents[passage.gold_document_id]
+        yield name, each.document, marked.passage_record(each, passage, own)
 
 
 def export_gold(
@@ -52,24 +58,26 @@ def export_gold(
     gold_set, losses = GoldSet.objects.get(pk=gold_set_id), Counter[str]()
     label_maps.check(mapping or {}, gold_set.label_names)
     with database.snapshot():
-        chosen, documents = _chosen(gold_set, annotator, version), marked.documents_of(gold_set)
-    wanted = {pk: documents[pk].document for marks in chosen.values() for pk in marks}
+        found = _chosen(gold_set, annotator, version)
+        chosen = [each for each in found if annotator in (EVERY_RATER, each[0])]
+    wanted = {document.pk: document for _, document, _ in chosen}
     allowed = blindness.reveal(reporter.job.author, wanted.values())
     if not allowed:
         raise UserError(
             "Nothing can be exported yet. A document must be finished and, unless you export an "
             "annotator's own work, adjudicated. Documents that you have yet to rate stay hidden."
         )
-    losses["documents that are unfinished or in dispute"] = len(documents) - len(wanted)
+    losses["documents that are unfinished or in dispute"] = gold_set.documents.count() - len(wanted)
     losses["documents that you have yet to rate"] = len(wanted) - len(allowed)
     parts: dict[Path, list[Annotated]] = {}
-    for name, marks in chosen.items():
-        for pk, own in marks.items():
-            if wanted[pk].pk in allowed:
-                record = label_maps.apply(
-                    marked.record_of(documents[pk], own), mapping or {}, losses
-                )
-                parts.setdefault(Path(wanted[pk].side if split else "", name), []).append(record)
+    taken: set[str] = set()
+    names = {name: file_name(name, taken) for name in sorted({each[0] for each in chosen})}
+    for name, document, record in chosen:
+        if document.pk in allowed:
+            part = Path(
+                document.side if split else "", names[name] if annotator == EVERY_RATER else ""
+            )
+            parts.setdefault(part, []).append(label_maps.apply(record, mapping or {}, losses))
     _write(Path(output), parts, file_format, is_one_file(file_format, annotator, split), losses)
     spans = sum(len(record.marks or ()) for records in parts.values() for record in records)
     return {"documents": len(allowed), "spans": spans, "left_out": dict(+losses)}
@@ -78,6 +86,8 @@ def export_gold(
 def _write(
     output: Path, parts: dict[Path, list[Annotated]], file_format: str, one: bool, losses: Losses
 ) -> None:
+    if one and output.suffix == ".zip":
+        parts, one = {Path(output.stem): parts[Path()]}, False
     with (replacing_file if one else replacing_files_in)(output) as target:
         for part, records in parts.items():
             path = target if one else Path(f"{target / part}{FORMATS[file_format].suffix}")

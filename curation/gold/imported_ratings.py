@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from curation.gold import disputes, labels, marked, sets
 from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
+from curation.models.gold import Machine
 from kg import database, importing
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
@@ -33,7 +34,11 @@ def fitted_set(name: str, records: list[Annotated]) -> GoldSet:
 
 
 def store_ratings(
-    gold_set: GoldSet, placed: list[tuple[Document, Annotated]], source: str, losses: Losses
+    gold_set: GoldSet,
+    placed: list[tuple[Document, Annotated]],
+    source: str,
+    is_finished_gold: bool,
+    losses: Losses,
 ) -> int:
     """Returns how many ratings are new or changed."""
     listed = set(gold_set.documents.values_list("document", flat=True))
@@ -43,11 +48,15 @@ def store_ratings(
             source=source,
             date=parse_date(record.date),
             is_tokenised=record.is_tokenised,
+            is_finished_gold=is_finished_gold and record.marks is not None,
         )
         for document, record in placed
         if document.pk not in listed
     }
     sets.add_documents(gold_set, list(new.values()), passage_length=0)
+    for document, record in placed:
+        if document.pk in listed and (date := parse_date(record.date)):
+            gold_set.documents.filter(document=document).update(date=date)
     passages: dict[int, list[Passage]] = defaultdict(list)
     for passage in sets.passages_of(gold_set).select_related("gold_document"):
         passages[passage.gold_document.document_id].append(passage)
@@ -82,9 +91,9 @@ def store_ratings(
 
 
 def _as_imported(mark: Mark) -> Mark:
-    return mark._replace(
-        origin=mark.origin if mark.origin in ("dictionary", "tagger") else "import"
-    )
+    """Only a comment made in the editor is a flag, and that is told by the origin."""
+    is_suggestion = mark.origin in Machine.values and not mark.comment
+    return mark if is_suggestion else mark._replace(origin="import")
 
 
 def _rater(gold_set: GoldSet, name: str) -> Rater:

@@ -1,27 +1,23 @@
 """Annotated files into a gold set. Their texts also become a corpus of the set's name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from curation.gold import imported_ratings, label_maps, labels, marked, versions
+from curation.gold.import_files import Options, dated, doubts, prepared
 from curation.models import GoldSet
 from kg import database, importing, jobs
-from kg.annotated.reading import read_annotated
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
 from kg.graph import store
 from kg.models import Document, Job, Source
 from kg.readers.corpora import Text
-from kg.readers.document_tables import read_document_table
-from kg.readers.files import is_text
-from kg.text.keys import tidy
 from termloom.accounts.models import User
 
 UNNAMED_RATER = "imported"
-MAX_RATER_LENGTH = 150
 
 
 def create_import(
@@ -33,25 +29,26 @@ def create_import(
 
 
 def import_gold(
-    reporter: jobs.Reporter,
-    name: str,
-    files: list[str],
-    file_format: str = "",
-    annotator: str = "",
-    first_sentence: str = "",
-    table: str = "",
-    mapping: Mapping[str, str] | None = None,
+    reporter: jobs.Reporter, name: str, files: list[str], table: str = "", **options: Any
 ) -> dict[str, Any]:
+    """`options` are the fields of `Options`."""
     reporter.step("Reading")
     losses: Losses = Counter()
-    records = read_annotated(files, losses, file_format, first_sentence)
-    losses["documents without text"] = sum(not record.text.strip() for record in records)
-    if not (records := [record for record in records if record.text.strip()]):
-        raise importing.nothing_in(files, "documents")
-    is_finished_gold = not annotator and not any(record.rater for record in records)
-    records = _relabelled(_named(_dated(records, table), annotator), name, mapping or {}, losses)
+    # Only a command line says in which order files come.
+    in_order = reporter.job.author is None and all(Path(file).is_file() for file in files)
+    records = prepared(files, Options(**options), losses)
+    records = dated(records, table, len(files) if in_order else 1) if table else records
+    is_finished_gold, notes = not any(record.rater for record in records), doubts(records)
+    records = [record._replace(rater=record.rater or UNNAMED_RATER) for record in records]
+    records = _spelled_as_in(name, records, losses)
     with importing.hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
         texts, ids = _matched(records, name), list[int]()
+        for text, record in zip(texts, records, strict=True) if table else ():
+            if text.identifier != record.document.identifier:
+                raise UserError(
+                    f"The set has {record.document.identifier} as {text.identifier} already. "
+                    "Delete the set first, or import under another name."
+                )
         for chunk in database.chunks(texts, importing.DOCUMENTS_PER_BATCH):
             ids += importing.add_to_corpus(batch, chunk)
             reporter.progress(len(ids), len(texts))
@@ -59,60 +56,30 @@ def import_gold(
         with store.graph_lock():
             gold_set = imported_ratings.fitted_set(name, records)
             placed = [(documents[pk], record) for pk, record in zip(ids, records, strict=True)]
-            changed = imported_ratings.store_ratings(gold_set, placed, source[:200], losses)
+            changed = imported_ratings.store_ratings(
+                gold_set, placed, source[:200], is_finished_gold, losses
+            )
             importing.show(batch)
     result = {
         "documents": len(documents),
         "spans": sum(len(record.marks or ()) for record in records),
+        "without_spans": sum(record.marks == [] for record in records),
         "annotators": sorted({record.rater for record in records if record.marks is not None}),
         "added_or_changed": changed,
         "left_out": dict(+losses),
+        "notes": notes,
         "gold_set": gold_set.pk,
     }
-    if is_finished_gold and marked.adjudicated(gold_set):
+    if is_finished_gold and not notes and marked.adjudicated(gold_set):
         result["frozen_version"] = versions.freeze(None, gold_set).number
     return result
 
 
-def _dated(records: list[Annotated], table: str) -> list[Annotated]:
-    if not table:
-        return records
-    rows = read_document_table(table)
-    if len(rows) != len(records):
-        raise UserError(
-            f"{Path(table).name} lists {len(rows)} documents, and the files hold {len(records)}."
-        )
-    return [
-        record._replace(document=replace(record.document, identifier=identifier), date=date)
-        for record, (identifier, date) in zip(records, rows, strict=True)
-    ]
-
-
-def _named(records: list[Annotated], annotator: str) -> list[Annotated]:
-    found = sorted({record.rater for record in records} - {""})
-    if annotator and len(found) > 1:
-        raise UserError(f"The files hold the work of {', '.join(found)}, so name no annotator.")
-    for name in [annotator, *found]:
-        if len(name) > MAX_RATER_LENGTH or not is_text(name):
-            raise UserError(
-                f"An annotator's name is text of at most {MAX_RATER_LENGTH} characters."
-            )
-    # No spaces, as in a user's name, so that nobody can pass for a machine.
-    return [
-        record._replace(rater=tidy(annotator or record.rater).replace(" ", "_") or UNNAMED_RATER)
-        for record in records
-    ]
-
-
-def _relabelled(
-    records: list[Annotated], name: str, mapping: Mapping[str, str], losses: Losses
-) -> list[Annotated]:
-    found = {mark.label for record in records for mark in record.marks or ()}
-    label_maps.check(mapping, found)
+def _spelled_as_in(name: str, records: list[Annotated], losses: Losses) -> list[Annotated]:
     known = GoldSet.objects.filter(name=name).values_list("labels", flat=True).first() or []
-    wanted = {label: mapping.get(label, label) for label in found}
-    final = {old: labels.label_named(known, new) or new for old, new in wanted.items()}
-    return [label_maps.apply(record, final, losses) for record in records]
+    found = {mark.label for record in records for mark in record.marks or ()}
+    spelling = {label: labels.label_named(known, label) or label for label in found}
+    return [label_maps.apply(record, spelling, losses) for record in records]
 
 
 def _matched(records: list[Annotated], name: str) -> list[Text]:

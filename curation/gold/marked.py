@@ -1,10 +1,10 @@
 """A set's documents with their marks: as one rater left them, or as adjudicated."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from curation.gold import disputes, sets
-from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion
+from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion, Passage
 from kg.annotated.records import Annotated
 from kg.readers.corpora import Text
 from kg.text.spans import Mark
@@ -71,3 +71,21 @@ def record_of(each: GoldDocument, marks: list[Mark]) -> Annotated:
     text = Text(each.document.identifier, each.document.text, each.document.title_length)
     date = each.date.isoformat() if each.date else ""
     return Annotated(text, marks, is_tokenised=each.is_tokenised, date=date)
+
+
+def loose_passages(
+    gold_set: GoldSet, whole: Mapping[str, MarksByDocument]
+) -> Iterator[tuple[str, Passage, list[Mark]]]:
+    """Each rater's finished passages of the documents that are not in their part of `whole`."""
+    ratings = finished_ratings(gold_set)
+    for passage in sets.passages_of(gold_set).order_by("pk"):
+        for name, marks in ratings[passage.pk].items():
+            if passage.gold_document_id not in whole[name]:
+                yield name, passage, marks
+
+
+def passage_record(each: GoldDocument, passage: Passage, marks: list[Mark]) -> Annotated:
+    start, end, document = passage.start, passage.end, each.document
+    text = Text(f"{document.identifier}:{start}-{end}", document.text[start:end])
+    moved = [Mark(*mark.span.shifted(-start), *mark[3:]) for mark in marks]
+    return record_of(each, moved)._replace(document=text)

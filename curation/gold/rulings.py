@@ -54,11 +54,15 @@ def _fault(gold_set: GoldSet, dispute: Dispute, marks: Sequence[Mark]) -> str:
     spans = [mark.span for mark in marks]
     if not all(map(dispute.passage.holds, spans)):
         return "A span must stay inside the passage."
-    # Nothing else lies within the disputed place itself.
-    inside = all(dispute.start <= span.start and span.end <= dispute.end for span in spans)
-    taken = [] if inside or gold_set.allows_overlaps else [s for p in around(dispute) for s in p]
+    if gold_set.allows_overlaps:
+        return ""
+    ruled = dispute.passage.disputes.exclude(pk=dispute.pk).values_list("ruling__rows", flat=True)
+    taken = [Span(*row[:3]) for rows in ruled for row in rows or ()]
+    # Only another ruling can reach into the disputed place itself.
+    if not all(dispute.start <= span.start and span.end <= dispute.end for span in spans):
+        taken += [span for part in around(dispute) for span in part]
     clash = any(span.overlaps(other) for span in spans for other in taken)
-    if clash or (any_overlap(spans) and not gold_set.allows_overlaps):
+    if clash or any_overlap(spans):
         return "That overlaps another span or another dispute, and the set allows no overlaps."
     return ""
 

@@ -5,10 +5,21 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from curation.gold import disputes
-from curation.models import GoldDocument, GoldSet, Passage, Rater, Rating, Ruling
+from curation.models import (
+    Dispute,
+    Edit,
+    FrozenDocument,
+    GoldDocument,
+    GoldSet,
+    Passage,
+    Prediction,
+    Rater,
+    Rating,
+    Ruling,
+)
 from kg import database
 from kg.errors import UserError
 from kg.graph import store
@@ -59,6 +70,34 @@ def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet
     return gold_set
 
 
+def holds_peoples_work(gold_set: GoldSet) -> bool:
+    passages = passages_of(gold_set)
+    ratings = Rating.objects.filter(Q(rater__gold_set=gold_set) | Q(passage__in=passages))
+    begun = ratings.filter(is_imported=False).exclude(revision=0, finished_at=None)
+    return begun.exists() or Ruling.objects.filter(passage__in=passages).exists()
+
+
+def delete(user: User, gold_set: GoldSet) -> None:
+    """For a set made or imported by mistake. Its documents stay in their corpora."""
+    require(user, Role.ADMIN)
+    with leading(user):
+        if holds_peoples_work(gold_set):
+            raise UserError("People have annotated or adjudicated in this set, so it stays.")
+        passages, documents = passages_of(gold_set), gold_set.documents.all()
+        ratings = Rating.objects.filter(Q(rater__gold_set=gold_set) | Q(passage__in=passages))
+        GoldSet.objects.filter(practice__gold_set=gold_set).update(practice=None)
+        for rows in (
+            Edit.objects.filter(rating__in=ratings),
+            ratings,
+            Dispute.objects.filter(passage__in=passages),
+            Prediction.objects.filter(gold_document__in=documents),
+            FrozenDocument.objects.filter(gold_document__in=documents),
+            *(passages, documents, gold_set.versions.all(), gold_set.raters.all()),
+        ):
+            rows.delete()
+        gold_set.delete()
+
+
 def _check_marks(before: GoldSet, after: GoldSet) -> None:
     removed = set(before.label_names) - set(after.label_names)
     if not removed and after.allows_overlaps >= before.allows_overlaps:
@@ -71,15 +110,18 @@ def _check_marks(before: GoldSet, after: GoldSet) -> None:
             raise UserError("Some spans overlap already, so overlaps must stay allowed.")
 
 
-def _needed(gold_set: GoldSet, position: int) -> int:
+def _needed(gold_set: GoldSet, document: GoldDocument) -> int:
     """Shared documents are spread evenly, so that any first part of the set has its share."""
-    before, after = (math.ceil(n * gold_set.shared_percent / 100) for n in (position, position + 1))
-    return gold_set.raters_per_document if after > before else 1
+    before, after = (
+        math.ceil(n * gold_set.shared_percent / 100)
+        for n in (document.position, document.position + 1)
+    )
+    return gold_set.raters_per_document if after > before and not document.is_finished_gold else 1
 
 
 def _apply_overlap(gold_set: GoldSet) -> None:
     for passage in passages_of(gold_set).select_related("gold_document"):
-        if passage.needed != (needed := _needed(gold_set, passage.gold_document.position)):
+        if passage.needed != (needed := _needed(gold_set, passage.gold_document)):
             passage.needed = needed
             passage.save(update_fields=["needed"])
             if passage.finished:
@@ -104,7 +146,7 @@ def add_documents(gold_set: GoldSet, new: Sequence[GoldDocument], passage_length
         each.gold_set, each.position = gold_set, position
     GoldDocument.objects.bulk_create(new, database.BATCH_ROWS)
     passages = (
-        Passage(gold_document=each, start=start, end=end, needed=_needed(gold_set, each.position))
+        Passage(gold_document=each, start=start, end=end, needed=_needed(gold_set, each))
         for each in new
         for start, end, _ in cut_passages(each.document, passage_length)
     )

@@ -69,6 +69,7 @@ class GoldDocument(models.Model):
     source = models.CharField(max_length=200)  # the corpus and seed, or the files
     date = models.DateField(null=True)
     is_tokenised = models.BooleanField(default=False)
+    is_finished_gold = models.BooleanField(default=False)  # it came so, and needs no more raters
 
     class Meta:
         constraints = [

@@ -42,7 +42,8 @@ def read_json(file: InputFile, losses: Losses) -> Iterator[Annotated]:
 def _completed(part: dict[str, Any]) -> dict[str, Any]:
     """Many tools leave out the empty fields that the library insists on."""
     inner = {key: list(map(_completed, part.get(key) or ())) for key in ("passages", "sentences")}
-    return {"id": "", "infons": {}, "annotations": [], "relations": []} | part | inner
+    inner["annotations"] = [{"id": "", "text": ""} | each for each in part.get("annotations") or ()]
+    return {"id": "", "infons": {}, "relations": []} | part | inner
 
 
 def _record(file: InputFile, source: Any, losses: Losses) -> Annotated:

@@ -31,6 +31,8 @@ def _sentences(file: InputFile) -> Iterator[Sentence | str]:
             if line.strip():
                 yield "".join(re.findall(r"\((.+)\)", line))
             continue
+        if re.match(r"# \S+( \S+)? = ", line):
+            continue
         token, *columns = line.split("\t") if "\t" in line else re.split(" +", line)
         if columns and TAG.fullmatch(tag := columns[-1].strip()):
             sentence.append((token or " ", tag, number))
@@ -56,7 +58,9 @@ def read(file: InputFile, losses: Losses, first_sentence: str = "") -> Iterator[
 
 
 def _document(file: InputFile, identifier: str, sentences: list[Sentence]) -> Annotated:
-    by_character = all(len(row[0]) == 1 for sentence in sentences for row in sentence)
+    # By character, Latin names are spelled out too. A number may still be one token.
+    words = [row[0] for sentence in sentences for row in sentence if not row[0].isdigit()]
+    by_character = sum(len(word) > 1 for word in words) <= 0.02 * len(words)
     pieces: list[str] = []
     spans: list[tuple[Span, int]] = []
     position = 0

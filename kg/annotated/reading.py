@@ -1,13 +1,13 @@
 """Annotated documents from files, folders and archives of any of the formats."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from kg.annotated import bioc_files, brat, conll, json_lines, label_studio, pubtator, webanno, yedda
 from kg.annotated.records import Annotated, Losses
+from kg.errors import UserError
 from kg.readers.corpora import MAX_DOCUMENT_LENGTH, checked_text
 from kg.readers.files import InputFile, read_all
 
@@ -56,7 +56,7 @@ def read_annotated(
     records: list[tuple[PurePosixPath, Annotated]] = []
     # brat's two files may come in either order, and an archive is read only once.
     loose: dict[PurePosixPath, tuple[InputFile, str]] = {}
-    given = list(map(Path, paths))
+    given = [Path(path).absolute() for path in paths]
     beside = [path.with_suffix(".txt") for path in given if path.suffix == ".ann"]
     beside = [path for path in beside if path.is_file() and path not in given]
     for path in given + beside:
@@ -72,7 +72,13 @@ def read_annotated(
             else:
                 records += [(place, record) for record in readers[name](file, losses)]
     records += _paired(loose, {place for place, _ in records}, losses)
-    return _with_raters(records)
+    if first_sentence and not any(_opens(record, first_sentence) for _, record in records):
+        raise UserError(f"No sentence of the CoNLL files reads '{first_sentence}'.")
+    return [record._replace(file=place) for place, record in records]
+
+
+def _opens(record: Annotated, sentence: str) -> bool:
+    return record.text.partition("\n")[0].replace(" ", "") == sentence.replace(" ", "")
 
 
 def _paired(
@@ -88,30 +94,3 @@ def _paired(
             if place.suffix != ".txt" or len(loose) + len(read) == 1:
                 raise file.error(None, f"cannot tell its format; name one of {', '.join(FORMATS)}")
             yield place, Annotated(checked_text(file, None, place.stem, "", content), None)
-
-
-def _with_raters(records: list[tuple[PurePosixPath, Annotated]]) -> list[Annotated]:
-    """Files that hold the same texts are the work of different raters.
-
-    A rater is named after their folder if each has one, and otherwise after their file.
-    """
-    places: dict[str, set[PurePosixPath]] = defaultdict(set)
-    for place, record in records:
-        if record.marks is not None and not record.rater:
-            places[record.text].add(place)
-    shared = [found for found in places.values() if len(found) > 1]
-    counts = Counter(place for found in shared for place in found)
-    sizes = Counter(place for found in places.values() for place in found)
-    by_folder = all(len({place.parent for place in found}) == len(found) for found in shared)
-
-    def rater(place: PurePosixPath) -> str:
-        return place.parent.name if by_folder else place.name.removesuffix(place.suffix)
-
-    overlap, total = Counter[str](), Counter[str]()
-    for place, size in sizes.items():
-        overlap[rater(place)] += counts[place]
-        total[rater(place)] += size
-    # A few repeated sentences in the files of a split make no raters.
-    if not any(10 * overlap[name] >= total[name] for name in total) or len(total) < 2:
-        return [record for _, record in records]
-    return [record._replace(rater=record.rater or rater(place)) for place, record in records]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from kg.readers.corpora import Text
@@ -30,6 +31,7 @@ class Annotated(NamedTuple):
     rater: str = ""
     is_tokenised: bool = False  # a sentence a line; tokens are characters, or lie between spaces
     date: str = ""
+    file: PurePosixPath | None = None  # where it was read
 
     @property
     def text(self) -> str:

@@ -14,6 +14,7 @@ PUNCTUATION = str.maketrans(
 )
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HAN = re.compile(f"[{HAN}]")
+IN_A_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _POSSESSIVE = re.compile(r"(?<=[a-zA-Z])'s\b")
 _GREEK = "α-ω"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ahocorasick_rs import AhoCorasick
 
-from kg.text.keys import HAN, PUNCTUATION, is_acronym, term_key, tidy
+from kg.text.keys import IN_A_WORD, PUNCTUATION, is_acronym, term_key, tidy
 from kg.text.spans import Span
 
 # Each character maps to one character, so offsets into the folded text are the document's.
@@ -16,7 +16,6 @@ _FOLDING = (
     | {code: " " for code in range(0x3001) if chr(code).isspace()}
     | {ord("İ"): "i", ord("µ"): "μ", ord("Σ"): "σ", ord("ς"): "σ"}
 )
-_INSIDE_A_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
 _SPACES = re.compile("  +")
 
 
@@ -49,7 +48,7 @@ class Dictionary:
             removed.append(removed[-1] + len(run[0]) - 1)
         folded = _SPACES.sub(" ", folded)
         for pattern, start, end in self.automaton.find_matches_as_indexes(folded, overlapping=True):
-            if not _INSIDE_A_WORD.match(folded, start) and not _INSIDE_A_WORD.match(folded, end):
+            if not IN_A_WORD.match(folded, start) and not IN_A_WORD.match(folded, end):
                 yield (
                     start + removed[bisect_right(places, start) - 1],
                     end + removed[bisect_right(places, end - 1) - 1],

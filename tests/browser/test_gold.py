@@ -119,7 +119,11 @@ def test_snapping_repeats_undo_flags_and_the_place(page):
     assert words(page) == whole[1:]
     page.keyboard.press("Control+z")
     page.keyboard.press("?")
-    page.keyboard.type("gap <b>\n")
+    page.keyboard.type("gap <b>")
+    page.get_by_role("button", name="Next").click()
+    page.evaluate("getSelection().setBaseAndExtent(text, 0, document.querySelector('aside'), 1)")
+    page.keyboard.press("g")
+    expect(page.locator("#problem")).to_contain_text("outside the text")
     page.mouse.wheel(0, 3000)
     with page.expect_response(lambda response: '"place"' in (response.request.post_data or "")):
         pass
@@ -162,9 +166,16 @@ def test_no_edit_is_lost_to_the_network_a_closed_tab_a_sign_out_or_a_second_tab(
     other.get_by_label("Password").fill(PASSWORD)
     other.get_by_role("button", name="Sign in").click()
     editor.saved(page)
+    editor.saved(other)
+    other.route("**/edit/*", lambda route: route.abort())
+    editor.label(other, 39, 42, "g")
+    other.close()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#problem")).to_contain_text("Another tab had unsent changes")
+    editor.saved(page)
     page.keyboard.press("Control+Enter")
     page.get_by_role("button", name="Finish without them").click()
     expect(page.get_by_text("nothing more for you")).to_be_visible()
     page.goto(url)
     editor.saved(page)
-    assert words(page) == ["Acute", "renal", "failure", "and"]
+    assert words(page) == ["Acute", "renal", "failure", "and", "not"]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kg.annotated.raters import with_raters
 from kg.annotated.reading import read_annotated
 from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import FORMATS, write_annotated
@@ -97,7 +98,7 @@ def test_what_a_format_cannot_hold_is_counted(file_format, lost):
     record = Annotated(Text("doc", "BRCA1 gene test"), marks, date="2020-01-02")
     found, losses = round_trip(record, file_format)
     assert len(losses) == len(lost) and all(map(str.startswith, sorted(losses), lost))
-    assert lost or found == record
+    assert lost or found._replace(file=None) == record
 
 
 def test_chinese_is_written_a_character_a_line(tmp_path):
@@ -197,7 +198,7 @@ def test_a_bad_file_is_named_with_its_cause(name, content, message, write):
 )
 def test_other_tools_real_files(names, raters, sample, public_data):
     found = read_annotated([public_data / "formats" / name for name in names.split()], Losses())
-    assert {record.rater for record in found} == raters
+    assert {record.rater for record in with_raters(found)} == raters
     assert sample in [pair for record in found if record.marks for pair in marked_words(record)]
 
 
@@ -209,3 +210,43 @@ def test_bc5cdr_is_the_same_in_bioc_and_pubtator(public_data):
     for ours, theirs in zip(bioc, pubtator, strict=True):
         assert ours.document == theirs.document
         assert {m.span for m in ours.marks} >= {m.span for m in theirs.marks}
+
+
+@pytest.mark.parametrize(
+    ("files", "raters"),
+    [
+        ({"d0": "same", "d1": "same", "d2": "two", "d3": "three"}, {""}),
+        ({"train/a": "same", "test/a": "same", "test/b": "two"}, {""}),
+        ({"x/1/a": "one", "x/2/b": "two", "y/1/a": "one", "y/2/b": "two"}, {"x", "y"}),
+        ({"x/a": "same", "y/a": "same", **{f"x/{n}": f"text {n}" for n in range(30)}}, {"x", "y"}),
+    ],
+)
+def test_raters_are_told_from_copies_but_not_from_chance_repeats(files, raters, write, tmp_path):
+    for name, text in files.items():
+        write(f"in/{name}.txt", text), write(f"in/{name}.ann", "")
+    assert {r.rater for r in with_raters(read_annotated([tmp_path / "in"], Losses()))} == raters
+
+
+def test_an_inception_export_gives_documents_raters_and_links(write, tmp_path):
+    for document, rater in ((1, "x"), (1, "y"), (2, "x"), (3, "x")):
+        rows = f"#FORMAT=WebAnno TSV 3.3\n#T_SP=NE|identifier|value\n\n#Text=gout {document}\n"
+        write(f"in/doc{document}.txt/{rater}.tsv", rows + "1-1\t0-4\tgout\tD:1\tdisease\n")
+    found = with_raters(read_annotated([tmp_path / "in"], Losses()))
+    assert [f"{r.document.identifier} {r.rater}" for r in found] == [
+        "doc1 x",
+        "doc1 y",
+        "doc2 x",
+        "doc3 x",
+    ]
+    assert found[0].marks == [Mark(0, 4, "disease", concept="D:1")]
+
+
+def test_doccanos_users_units_and_unknown_lists(write):
+    spans = [{"start_offset": 3, "end_offset": 8, "label": "g", "user": user} for user in (1, 2)]
+    path = write("a.jsonl", json.dumps({"text": "😀 BRCA1 gene", "annotations": spans, "ents": []}))
+    assert read(path) == ([[("BRCA1", "g")]] * 2, {"lists under the key 'ents'": 1})
+
+
+def test_a_comment_or_a_number_does_not_upset_conll_by_character(write):
+    lines = ["# text = Hepatitis B", "10 O", "p B-g", "R I-g", "基 I-g", "因 I-g"]
+    assert read(write("a.bio", "\n".join(lines)))[0] == [[("pR基因", "g")]]

@@ -4,6 +4,7 @@ from django.core.management import CommandParser
 
 from curation.gold import label_maps
 from curation.gold.importing import create_import
+from kg.annotated.raters import LAYOUTS
 from kg.annotated.reading import FORMATS
 from termloom.management.base import TermloomCommand
 
@@ -15,6 +16,17 @@ class Command(TermloomCommand):
         parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or archives")
         parser.add_argument("--name", required=True, help="the gold set to create or add to")
         parser.add_argument("--annotator", default="", metavar="USER", help="whose work this is")
+        parser.add_argument(
+            "--raters",
+            choices=LAYOUTS,
+            default="",
+            help="what each rater has; default: tell from the files",
+        )
+        parser.add_argument(
+            "--empty-is-unfinished",
+            action="store_true",
+            help="a document without spans is not done yet",
+        )
         parser.add_argument("--format", choices=FORMATS, default="")
         parser.add_argument(
             "--first-sentence", default="", help="CoNLL: the sentence that starts each document"
@@ -36,6 +48,8 @@ class Command(TermloomCommand):
             options["files"],
             file_format=options["format"],
             annotator=options["annotator"],
+            layout=options["raters"],
+            empty_is_unfinished=options["empty_is_unfinished"],
             first_sentence=options["first_sentence"],
             table=options["documents"],
             mapping=label_maps.parse(options["map"]),

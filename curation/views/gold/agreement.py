@@ -5,6 +5,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from curation.gold import agreement, blindness, comparison
+from curation.gold.comparison import MACHINE_NAMES
 from curation.models import GoldSet, Prediction
 from curation.models.gold import Machine
 from curation.views.gold.excerpts import excerpt
@@ -36,6 +37,9 @@ def _compared(request: Request, gold_set: GoldSet) -> tuple[list[comparison.Shar
 def report(request: Request, pk: int) -> HttpResponse:
     gold_set = get_object_or_404(GoldSet, pk=pk)
     shared, context = _compared(request, gold_set)
+    # A rater who could reopen after reading their figures could work out the other's marks.
+    own = {s.document for s in shared if request.user.username in s.raters and s.is_between_people}
+    blindness.reveal(request.user, Document.objects.only("text_hash").in_bulk(own).values())
     if "csv" in request.GET and shared:
         headers = {"Content-Disposition": 'attachment; filename="agreement.csv"'}
         content = agreement.as_csv(gold_set, shared)
@@ -72,8 +76,7 @@ def disagreements(request: Request, pk: int) -> HttpResponse:
     found = _wanted(request, shared, context["matching"])
     page = Paginator(found, PAGE_ROWS).get_page(request.GET.get("page"))
     documents = Document.objects.in_bulk({each.shared.document for each in page})
-    machines = set(map(comparison.machine_name, Machine.values))
-    by_people = {d.shared.document for d in page if not machines.issuperset(d.shared.raters)}
+    by_people = {d.shared.document for d in page if not MACHINE_NAMES.issuperset(d.shared.raters)}
     withheld = by_people - blindness.reveal(request.user, (documents[pk] for pk in by_people))
     rows = []
     for each in page:

@@ -105,7 +105,7 @@ def edit(request: Request, key: UUID) -> HttpResponse:
         status = TRY_AFTER_REOPENING if isinstance(error, editing.Finished) else REFUSED
         state = _state(editing.own_rating(request.user, key))
         return JsonResponse(state | {"problem": problem}, status=status)
-    in_step = rating.revision == inputs.number(request.GET, "expect")
+    in_step = str(rating.revision) == request.GET.get("expect")
     return JsonResponse({"revision": rating.revision} if in_step else _state(rating))
 
 

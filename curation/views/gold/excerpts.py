@@ -1,14 +1,12 @@
 """A short stretch of text, once for each version of the spans in it."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from kg.text.keys import HAN
+from kg.text.keys import IN_A_WORD
 from kg.text.spans import Span
 
 CONTEXT_CHARACTERS = 45
-_IN_A_WORD = re.compile(rf"(?<=[^\W{HAN}])[^\W{HAN}]")
 
 Piece = tuple[str, bool, list[str]]  # text, whether it is marked, and the labels that end with it
 
@@ -16,9 +14,9 @@ Piece = tuple[str, bool, list[str]]  # text, whether it is marked, and the label
 def surroundings(text: str, span: Span, context: int) -> Span:
     """The span with up to `context` characters on each side, less any word that is cut."""
     start, end = max(span.start - context, 0), min(span.end + context, len(text))
-    while 0 < start < span.start and _IN_A_WORD.match(text, start):
+    while 0 < start < span.start and IN_A_WORD.match(text, start):
         start += 1
-    while end > span.end and _IN_A_WORD.match(text, end):
+    while end > span.end and IN_A_WORD.match(text, end):
         end -= 1
     return Span(start, end)
 

@@ -9,7 +9,7 @@ from curation.gold.exporting import export_gold, is_one_file
 from curation.gold.importing import create_import
 from curation.models import GoldSet
 from kg import jobs
-from kg.annotated import reading, writing
+from kg.annotated import raters, reading, writing
 from kg.views import inputs
 from kg.views.jobs import start, uploads_in
 from termloom.accounts.access import Request, role_required
@@ -20,7 +20,8 @@ from termloom.accounts.models import Role
 @role_required(Role.ADMIN)
 def start_import(request: Request) -> HttpResponse:
     data, uploads = request.POST, uploads_in(request)
-    if (file_format := inputs.text(data, "format")) not in ["", *reading.FORMATS]:
+    file_format, layout = inputs.text(data, "format"), inputs.text(data, "layout")
+    if file_format not in ["", *reading.FORMATS] or layout not in ["", *raters.LAYOUTS]:
         raise Http404
     job = create_import(
         inputs.text(data, "name"),
@@ -28,6 +29,8 @@ def start_import(request: Request) -> HttpResponse:
         request.user,
         file_format=file_format,
         annotator=inputs.text(data, "annotator"),
+        layout=layout,
+        empty_is_unfinished="empty_is_unfinished" in data,
         first_sentence=inputs.text(data, "first_sentence"),
         mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
     )

@@ -45,6 +45,7 @@ def gold_set(request: Request, pk: int) -> HttpResponse:
         )[:LISTED_RATINGS],
         "sources": found.documents.values_list("source").annotate(Count("pk")).order_by("source"),
         "predicted": dict(predicted.annotate(Count("pk"))),
+        "may_delete": request.user.is_admin and not sets.holds_peoples_work(found),
         "sample_form": SampleForm(),
         "formats": writing.FORMATS,
         "jobs": Job.objects.filter(arguments__gold_set_id=pk).order_by("-pk")[:LISTED_JOBS],
@@ -93,6 +94,13 @@ def sample(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def freeze(request: Request, pk: int) -> HttpResponse:
     return redirect(versions.freeze(request.user, get_object_or_404(GoldSet, pk=pk)))
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    sets.delete(request.user, get_object_or_404(GoldSet, pk=pk))
+    messages.success(request, "The gold set is deleted.")
+    return redirect("gold_sets")
 
 
 def version(request: Request, pk: int, number: int) -> HttpResponse:

@@ -92,6 +92,7 @@ function replace(old, fields) {
 /** A new span takes the place of those it overlaps, unless the set allows overlaps. */
 function label(name) {
   const [selected, item] = [view.selected(), currentItem()];
+  if (view.selectionStrays()) return showProblem("The selection runs outside the text. Select it again.");
   if (!selected && work.marks.has(current)) return replace(item, { label: name });
   if (!selected && item?.label === name) return accept([item]);
   if (!selected && !item) return showProblem("Select some text first.");
@@ -166,6 +167,7 @@ async function finish(event) {
   event.preventDefault();
   const { target: form, submitter } = event;
   showProblem("");
+  if (outbox.adoptOthers()) return showProblem("Another tab had unsent changes. Look at them, then finish.");
   if (submitter.value === "with-offers") accept(offers);
   if (offers.length && !submitter.value) return byId("offers-left").showModal();
   byId("offers-left").close();
@@ -189,7 +191,11 @@ function listen() {
     draw();
   });
   // A button must take neither the selection nor the keys away from the text.
-  document.addEventListener("mousedown", (event) => event.target.closest("[data-action]") && event.preventDefault());
+  document.addEventListener("mousedown", (event) => {
+    if (!event.target.closest("[data-action]")) return;
+    event.preventDefault();
+    document.activeElement.blur(); // which saves a comment that is being typed
+  });
   document.addEventListener("keydown", (event) => {
     if (event.target.matches(TYPING) || event.altKey) return;
     const key = event.key.toLowerCase();

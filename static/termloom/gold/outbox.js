@@ -19,8 +19,21 @@ export class Outbox {
   /** `onState` gets the server's marks when they differ from ours, and `onStatus` how saving goes. */
   constructor({ key, url, revision }, onState, onStatus) {
     Object.assign(this, { url, revision, onState, onStatus, prefix: `termloom-edit ${key} `, reason: "" });
+    this.waiting = this.#stored();
+  }
+
+  #stored() {
     const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
-    this.waiting = names.sort().map((name) => ({ name, edit: JSON.parse(localStorage.getItem(name)) }));
+    return names.sort().map((name) => ({ name, edit: JSON.parse(localStorage.getItem(name)) }));
+  }
+
+  /** Send what other tabs have not managed to. Returns whether there was any. */
+  adoptOthers() {
+    const isForeign = ({ name, edit }) => changesSpans(edit) && !this.waiting.some((own) => own.name === name);
+    const others = this.#stored().filter(isForeign);
+    this.waiting.push(...others.map((entry) => ({ ...entry, isForeign: true })));
+    this.send();
+    return others.length > 0;
   }
 
   get unsaved() {
@@ -52,8 +65,9 @@ export class Outbox {
   }
 
   /** Returns why the edit has to wait, or "" once it is settled. */
-  async #deliver({ name, edit }) {
-    const response = await fetch(`${this.url}?expect=${this.revision + changesSpans(edit)}`, {
+  async #deliver({ name, edit, isForeign }) {
+    const expected = isForeign ? "" : `?expect=${this.revision + changesSpans(edit)}`;
+    const response = await fetch(this.url + expected, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
       body: JSON.stringify(edit),

@@ -93,14 +93,22 @@ export class TextView {
     return Math.min((block ? Number(block.dataset.start) : this.start) + Array.from(before.toString()).length, this.end);
   }
 
+  #range() {
+    const range = getSelection().rangeCount ? getSelection().getRangeAt(0) : null;
+    return range && !range.collapsed && range.intersectsNode(this.element) ? range : null;
+  }
+
+  /** A drag that ends in the side panel selects all the rest of the text, which nobody means. */
+  selectionStrays() {
+    return Boolean(this.#range()) && !this.element.contains(this.#range().commonAncestorContainer);
+  }
+
   /** The selected stretch without white space around it: whole words in English, or null. */
   selected() {
-    const selection = getSelection();
-    const range = selection.rangeCount ? selection.getRangeAt(0) : null;
-    if (!range || range.collapsed || !range.intersectsNode(this.element)) return null;
-    const ours = (node) => this.element.contains(node);
-    let start = ours(range.startContainer) ? this.#offsetOf(range.startContainer, range.startOffset) : this.start;
-    let end = ours(range.endContainer) ? this.#offsetOf(range.endContainer, range.endOffset) : this.end;
+    const range = this.#range();
+    if (!range || this.selectionStrays()) return null;
+    let start = this.#offsetOf(range.startContainer, range.startOffset);
+    let end = this.#offsetOf(range.endContainer, range.endOffset);
     while (start < end && !this.at(start).trim()) start++;
     while (start < end && !this.at(end - 1).trim()) end--;
     if (start === end) return null;

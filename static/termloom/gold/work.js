@@ -22,14 +22,14 @@ export class Work {
   }
 
   #apply({ remove = [], add = [], dismiss = [], restore = [] }) {
-    for (const each of remove) this.marks.delete(each.join(" "));
+    for (const each of remove) this.marks.delete(keyOf(fromRow(each)));
     for (const mark of add.map(fromRow)) this.marks.set(keyOf(mark), mark);
     for (const [start, end] of dismiss) this.dismissed.add(`${start} ${end}`);
     for (const [start, end] of restore) this.dismissed.delete(`${start} ${end}`);
   }
 
   #perform({ remove, add, dismiss, restore }) {
-    const edit = { remove: remove.map(place), add: add.map(row), dismiss: dismiss.map(place), restore: restore.map(place) };
+    const edit = { remove: remove.map(row), add: add.map(row), dismiss: dismiss.map(place), restore: restore.map(place) };
     this.#apply(edit);
     this.send(edit);
   }

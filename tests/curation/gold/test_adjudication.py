@@ -95,3 +95,11 @@ def test_a_version_never_changes_and_has_the_statistics(gold_set, admin, signed_
     rulings.rule(admin, rulings.undo(admin, gold_set, "label"), [], "again")
     assert versions.freeze(admin, gold_set).number == 2 and marked.frozen(first) == before
     assert "Characters a sentence" in signed_in(admin).get(first.get_absolute_url()).text
+
+
+def test_a_pick_may_not_overlap_what_was_drawn_over_its_place_meanwhile(gold_set, admin):
+    boundary, label = (Dispute.objects.get(kind=kind) for kind in ("boundary", "label"))
+    rulings.rule(admin, boundary, [], "dropped")
+    rulings.rule(admin, label, [Mark(0, 16, "gene")], "drawn")
+    with pytest.raises(UserError, match="overlaps"):
+        rulings.rule(admin, rulings.undo(admin, gold_set, "dropped"), [Mark(0, 5, "gene")], "again")

@@ -83,7 +83,7 @@ def rating(admin, curator, colleague):
 
 def test_an_edit_sent_twice_counts_once_even_after_a_later_one(rating):
     change(rating, token="first", add=[mark(0, 5)], seconds=4)
-    change(rating, remove=[(0, 5, "gene")], place=10)
+    change(rating, remove=[mark(0, 5)], place=10)
     after = change(rating, token="first", add=[mark(0, 5)], seconds=4)
     assert (after.marks, after.revision, after.seconds, after.place) == ([], 2, 4, 10)
     assert Edit.objects.count() == 2
@@ -93,6 +93,8 @@ def test_two_tabs_add_up_without_doubling_or_wiping(rating):
     change(rating, add=[mark(0, 5, comment="unsure")])
     after = change(rating, add=[mark(0, 5), mark(10, 15)])
     assert [(m.start, m.comment) for m in after.marks] == [(0, "unsure"), (10, "")]
+    with pytest.raises(UserError, match="new comment"):
+        change(rating, remove=[mark(0, 5)], add=[mark(0, 5, "protein")])
     with pytest.raises(UserError, match="another tab"):
         editing.finish(rating.rater.user, rating.key, revision=1)
 

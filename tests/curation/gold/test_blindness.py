@@ -112,3 +112,10 @@ def test_leaving_a_set_to_look_and_coming_back_gains_nothing(admin, curator, col
     assert handout.next_rating(admin, gold_set) is None
     with pytest.raises(UserError, match="cannot count"):
         editing.finish(admin, begun.key, 0, no_entities=True)
+
+
+def test_reading_ones_own_agreement_closes_the_rating(disputed, curator, signed_in):
+    rating = disputed.raters.get(user=curator).ratings.get()
+    assert editing.may_reopen(rating)
+    signed_in(curator).get(f"/gold/{disputed.pk}/agreement/?csv")
+    assert not editing.may_reopen(rating)

@@ -1,13 +1,15 @@
 import json
 import re
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
-from curation.gold import marked
+from curation.gold import marked, sets
 from curation.models import Dispute, Edit, GoldSet, GoldVersion
 from kg import jobs
+from kg.errors import UserError
 from kg.models import Document, Job
 from tests.curation.gold.test_agreement import command
 from tests.gold_sets import make_set, rate
@@ -23,7 +25,9 @@ def jsonl(*spans, text=TEXT, name="d"):
 
 
 def test_finished_gold_is_frozen_and_importing_it_again_changes_nothing(write, capsys, tmp_path):
-    content = jsonl((0, 5, "gene")) + jsonl(name="same text, no spans") + jsonl(text="None.")
+    content = (
+        jsonl((0, 5, "gene")) + jsonl((0, 5, "gene"), name="the same text") + jsonl(text="None.")
+    )
     path = write("a.jsonl", content)
     assert command(capsys, "import_gold", path, "--name=g")["added_or_changed"] == 3
     assert command(capsys, "import_gold", path, "--name=g")["added_or_changed"] == 0
@@ -140,3 +144,52 @@ def test_the_21_patents_import_whole_and_export_to_the_same_tags(
 
     original = [sentence for file in files for sentence in sentences(file.read_text())]
     assert sentences((tmp_path / "out.conll").read_text()) == original
+
+
+def test_a_mistaken_import_is_refused_or_can_be_deleted(admin, curator, write, capsys, tmp_path):
+    one, two = (write(f"in/{name}.bio", f"Abstract O\n\n{name} B-x\n") for name in "ab")
+    with pytest.raises(CommandError, match="No sentence"):
+        call_command("import_gold", one, "--name=g", "--first-sentence=abstract")
+    options = ["import_gold", tmp_path / "in", "--name=g", "--documents"]
+    with pytest.raises(CommandError, match="any order"):
+        call_command(*options, write("t.csv", "id\nB\nA\n"))
+    call_command("import_gold", one, two, "--name=g")
+    table = write("t.csv", "id,file\nB,b.bio\nA,a.bio\n")
+    with pytest.raises(CommandError, match="Delete the set first"):
+        call_command(*options, table)
+    sets.delete(admin, GoldSet.objects.get())
+    call_command(*options, table)
+    found = GoldSet.objects.get().documents.values_list("document__identifier", "document__text")
+    assert dict(found) == {"A": "Abstract\na", "B": "Abstract\nb"}
+    rate(curator, worked := make_set(admin, [curator], [TEXT]))
+    with pytest.raises(UserError, match="so it stays"):
+        sets.delete(admin, worked)
+
+
+def test_conflicting_copies_are_not_frozen_and_empty_can_mean_unfinished(write, capsys):
+    path = write("a.jsonl", jsonl((0, 5, "gene")) + jsonl(name="copy"))
+    result = command(capsys, "import_gold", path, "--name=g")
+    assert result["without_spans"] == 1 and result["notes"] and not GoldVersion.objects.exists()
+    command(capsys, "import_gold", path, "--name=h", "--empty-is-unfinished")
+    assert GoldVersion.objects.get().statistics["documents"] == 1
+
+
+def test_finished_gold_needs_no_second_rater(admin, write, capsys):
+    make_set(admin, [], ["Other."])
+    assert command(capsys, "import_gold", write("a.jsonl", jsonl()), "--name=set")["frozen_version"]
+
+
+def test_a_raters_passages_of_a_shared_document_are_exported(admin, curator, colleague, tmp_path):
+    text = "本发明涉及一种用于乳腺癌的试剂盒。" * 30
+    gold_set = make_set(
+        admin, [curator, colleague], [text], raters_per_document=1, passage_length=300
+    )
+    rate(curator, gold_set)
+    rate(colleague, gold_set, (264, 267, "disease"))
+    call_command("export_gold", "set", "--annotator=colleague", "-o", tmp_path / "a.zip")
+    found = json.loads(zipfile.ZipFile(tmp_path / "a.zip").read("a.jsonl"))
+    assert found == {
+        "id": "d0:255-510",
+        "text": text[255:],
+        "spans": [{"start": 9, "end": 12, "label": "disease"}],
+    }

@@ -1,7 +1,7 @@
 """Tells whose work each file is, where the files themselves do not say."""
 
-import os
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from kg.annotated.records import Annotated
@@ -23,7 +23,7 @@ def with_raters(records: list[Annotated], layout: str = "") -> list[Annotated]:
         # One file name in several folders is a copy made for a rater, however few there are.
         namesakes = [found for found in copies if len({file.name for file in found}) == 1]
         depth = min(map(_shared_depth, namesakes), default=depth)
-        by_file = 2 * len(copies) >= len(files) and copies
+        by_file = 2 * len(copies) >= len(files) > 0
         # INCEpTION has a folder for each document, with a file for each rater.
         by_file = by_file or any(f.suffix == ".tsv" and f.parent.suffix for c in copies for f in c)
         layout = "folders" if namesakes else "files" if by_file else "none"
@@ -39,4 +39,5 @@ def with_raters(records: list[Annotated], layout: str = "") -> list[Annotated]:
 
 def _shared_depth(files: set[PurePosixPath]) -> int:
     """How many folders, from the top, the files have in common."""
-    return len(os.path.commonprefix([file.parent.parts for file in files]))  # type: ignore[type-var]
+    levels = zip(*(file.parent.parts for file in files), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))

@@ -31,9 +31,9 @@ urlpatterns = [
     path("gold/<id:pk>/adjudicate/", rulings.adjudicate, name="gold_adjudicate"),
     path("gold/<id:pk>/adjudicate/undo/", rulings.undo, name="gold_undo_ruling"),
     path("gold/<id:pk>/adjudicate/<id:dispute>/", rulings.rule, name="gold_rule"),
-    path("gold/work/<uuid:key>/", editor.editor, name="gold_editor"),
-    path("gold/work/<uuid:key>/edit/", editor.edit, name="gold_edit"),
-    path("gold/work/<uuid:key>/finish/", editor.finish, name="gold_finish"),
-    path("gold/work/<uuid:key>/reopen/", editor.reopen, name="gold_reopen"),
+    path("gold/ratings/<uuid:key>/", editor.editor, name="gold_editor"),
+    path("gold/ratings/<uuid:key>/edit/", editor.edit, name="gold_edit"),
+    path("gold/ratings/<uuid:key>/finish/", editor.finish, name="gold_finish"),
+    path("gold/ratings/<uuid:key>/reopen/", editor.reopen, name="gold_reopen"),
     path("gold/concepts/", editor.concepts, name="gold_concepts"),
 ]

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests import editor
+from tests import editor, samples
 from tests.installation import PASSWORD
 
 CHINESE = "😀𠮷田报告BRCA1基因。\r\n乳腺癌😀与BRCA1基因有关，\r\n𠮷三阴性乳腺癌和BRCA12。"
@@ -179,3 +179,18 @@ def test_no_edit_is_lost_to_the_network_a_closed_tab_a_sign_out_or_a_second_tab(
     page.goto(url)
     editor.saved(page)
     assert words(page) == ["Acute", "renal", "failure", "and", "not"]
+
+
+@pytest.mark.once
+def test_a_span_is_linked_to_a_concept_by_keys(page, installation, write, tiny_settings):
+    installation.run("import_vocabulary", write("v.tsv", samples.vocabulary()), "--name=v")
+    settings = tiny_settings | {"tagger.steps": 0, "encoder.steps": 0}
+    installation.run("run", *(f"--set={key}={value}" for key, value in settings.items()))
+    editor.label(page, 24, 37, "d")
+    page.keyboard.press("@")
+    expect(page.locator("#concept-hits button").first).to_contain_text("renal failure (TL:")
+    page.keyboard.press("Enter")
+    page.keyboard.press("*")
+    editor.saved(page)
+    page.reload()
+    expect(page.locator("#text .accepted.linked")).to_have_count(3)

@@ -6,7 +6,8 @@ from django.core.management import call_command
 
 from curation.gold import handout, sets
 from curation.models import GoldSet, Prediction
-from kg.models import Source
+from kg import jobs
+from kg.models import Job, Source
 from kg.text.spans import Span
 from mlpipeline.ner.training import Example, examples_in
 from tests import samples
@@ -73,3 +74,16 @@ def test_a_span_across_sentences_joins_them_for_training():
         Example("In E. coli abc.", spans),
         Example("No.", []),
     ]
+
+
+def test_an_admin_trains_from_the_browser_and_reads_the_scores(
+    gold_set, tiny_settings, admin, curator, signed_in
+):
+    url, form = (
+        f"/gold/{gold_set.pk}/train/",
+        {"settings": "\n".join(f"{k}={v}" for k, v in tiny_settings.items())},
+    )
+    assert signed_in(curator).post(url, form).status_code == 403
+    page = signed_in(admin).post(url, form).url
+    jobs.execute(Job.objects.get(kind="train"))
+    assert "<td>drug</td>" in signed_in(admin).get(page).text

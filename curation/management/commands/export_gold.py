@@ -4,6 +4,7 @@ from django.core.management import CommandParser
 
 from curation.gold import label_maps, sets
 from curation.gold.exporting import EVERY_RATER, export_gold
+from curation.management.options import add_map_option
 from kg import jobs
 from kg.annotated.writing import FORMATS
 from termloom.management.base import TermloomCommand
@@ -21,13 +22,7 @@ class Command(TermloomCommand):
         whose.add_argument("--each-annotator", action="store_true", help="a file or folder each")
         whose.add_argument("--frozen", type=int, default=0, metavar="N", help="a version's number")
         parser.add_argument("--split", action="store_true", help="write train, dev and test")
-        parser.add_argument(
-            "--map",
-            action="append",
-            default=[],
-            metavar="OLD=NEW",
-            help="rename a label; OLD= drops it",
-        )
+        add_map_option(parser)
 
     def perform(self, **options: Any) -> dict[str, Any]:
         gold_set = sets.named(options["name"])

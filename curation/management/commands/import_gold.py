@@ -4,6 +4,7 @@ from django.core.management import CommandParser
 
 from curation.gold import label_maps
 from curation.gold.importing import create_import
+from curation.management.options import add_map_option
 from kg.annotated.raters import LAYOUTS
 from kg.annotated.reading import FORMATS
 from termloom.management.base import TermloomCommand
@@ -34,13 +35,7 @@ class Command(TermloomCommand):
         parser.add_argument(
             "--documents", default="", metavar="TABLE", help="each document's id and date, in order"
         )
-        parser.add_argument(
-            "--map",
-            action="append",
-            default=[],
-            metavar="OLD=NEW",
-            help="rename a label; OLD= drops it",
-        )
+        add_map_option(parser)
 
     def perform(self, **options: Any) -> dict[str, Any]:
         job = create_import(

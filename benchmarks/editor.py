@@ -75,8 +75,7 @@ def set_up(installation, page, folder, name, texts):
     write_jsonl(folder / f"{name}.jsonl", ({"id": n, "text": t} for n, t in enumerate(texts)))
     installation.run("import_corpus", folder / f"{name}.jsonl", "--name", name)
     editor.create_set(page, name, ["annotator"], name, len(texts), raters=1)
-    page.keyboard.press("a")
-    editor.saved(page)
+    editor.start_annotating(page)
 
 
 def dense_patent(records):

@@ -19,16 +19,17 @@ LEASE_SECONDS = 15 * 60
 # How many answers to a pattern weigh as much as the model's own opinion of an item.
 PRIOR_WEIGHT = 2.0
 MAX_RERANKED = 200
-LOOK_AHEAD = 30
 
 # 'disputed' and 'standing' sort before 'waiting'.
 _VOTED = """(SELECT MIN(d.status) FROM curation_judgement j
     JOIN curation_decision d ON d.judgement_id = j.id
     WHERE j.subject = i.subject AND d.status IN ('standing', 'disputed', 'waiting'))"""
-_ITEMS = """SELECT i.id, i.subject, i.left_id, i.right_id, i.state, i.band, i.reason, i.pattern,
-    i.cosine, i.chance, i.queue_id,
-    (SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.left_id),
-    (SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.right_id)"""
+_CONCEPTS = [
+    f"(SELECT concept_id FROM kg_membership WHERE version_id = :version AND term_id = i.{side})"
+    for side in ("left_id", "right_id")
+]
+_ITEMS = f"""SELECT i.id, i.subject, i.left_id, i.right_id, i.state, i.band, i.reason, i.pattern,
+    i.cosine, i.chance, i.queue_id, {", ".join(_CONCEPTS)}"""
 _FROM = " FROM curation_reviewitem i WHERE i.version_id = :version AND "
 _FILTERS = {
     "type": "(i.left_type = :type OR i.right_type = :type)",
@@ -112,15 +113,16 @@ def deal(
         if version is None:
             return None, []
         active = {name: value for name, value in vars(filters).items() if value}
-        conditions = " AND ".join(["i.queue_id = :queue", *(_FILTERS[name] for name in active)])
-        best = f"{conditions} ORDER BY i.priority DESC LIMIT {LOOK_AHEAD}"
+        wanted = ["i.queue_id = :queue", *(_FILTERS[name] for name in active)]
         held = find(version, in_hand) if in_hand else []
-        busy = {concept for item in held for concept in item.concepts}
         dealt: list[Item] = []
-        for item in _available(user, version, best, queue=queue, **active):
-            if len(dealt) < count and busy.isdisjoint(item.concepts):
-                dealt.append(item)
-                busy |= item.concepts
+        while len(dealt) < count:
+            busy = {concept for item in held + dealt for concept in item.concepts} - {None}
+            elsewhere = [f"{concept} NOT IN :busy" for concept in _CONCEPTS if busy]
+            best = f"{' AND '.join(wanted + elsewhere)} ORDER BY i.priority DESC LIMIT 1"
+            if not (found := _available(user, version, best, queue=queue, busy=busy, **active)):
+                break
+            dealt += found
         hold(user, held + dealt)
         return version, dealt
 

@@ -52,7 +52,8 @@ def create_set(page, name, annotators, corpus, count, raters):
     page.get_by_role("button", name="Save").click()
     page.get_by_label("Corpus").select_option(label=corpus)
     page.get_by_label("How many").fill(str(count))
-    page.get_by_role("button", name="Sample").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Sample").click()
 
 
 def start_annotating(page):

@@ -53,6 +53,13 @@ def test_a_hand_holds_no_two_pairs_about_one_concept(curator):
     assert hand(curator) == ["a/b", "d/e"]
 
 
+def test_a_concept_with_many_likely_pairs_does_not_starve_the_hand(curator):
+    spokes = [f"spoke {n}" for n in range(100)]
+    pairs = [("hub", spoke, 0.9 - n / 1000) for n, spoke in enumerate(spokes)]
+    publish_graph(singles("hub", *spokes, "x", "y"), [*pairs, ("x", "y", 0.1)])
+    assert hand(curator) == ["hub/spoke 0", "x/y"]
+
+
 def test_an_answer_reorders_the_pairs_that_differ_in_the_same_words(curator):
     pairs = [
         ("renal pain", "kidney pain", 0.3),

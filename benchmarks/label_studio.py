@@ -52,9 +52,9 @@ class LabelStudio:
         """The call that its labelling page makes."""
         self.task = self.call(f"/api/dm/actions?id=next_task&project={self.project['id']}", {})
 
-    def decide_and_next(self, verdict):
+    def decide_and_next(self, judge):
         choice = {"from_name": "verdict", "to_name": "left", "type": "choices"}
-        result = [choice | {"value": {"choices": [verdict]}}]
+        result = [choice | {"value": {"choices": [judge(self.task["id"])]}}]
         self.call(f"/api/tasks/{self.task['id']}/annotations/", {"result": result, "lead_time": 1})
         self._next()
 

@@ -45,6 +45,7 @@ def load_component(version: int, terms: Iterable[int]) -> Component:
     """The component of these terms. A term that the version lacks is added to it."""
     members: dict[int, Member] = {}
     standing: list[Statement] = []
+    concepts: set[int] = set()
     groups: set[int] = set()
     wanted = set(terms)
     while wanted:
@@ -52,8 +53,12 @@ def load_component(version: int, terms: Iterable[int]) -> Component:
         if missing := curators_terms(wanted - members.keys()):
             store.insert_members(version, missing.values())
             members |= missing
+        # Whole concepts at once: following a chain of decisions would take a round for each link.
+        reached = {m.concept for m in members.values() if m.concept is not None}
+        members |= store.load_members(version, concepts=reached - concepts, known=members)
+        concepts = reached
         reached = {m.machine_group for m in members.values() if m.machine_group is not None}
-        members |= store.load_members(version, machine_groups=reached - groups)
+        members |= store.load_members(version, machine_groups=reached - groups, known=members)
         groups = reached
         standing = statements(
             "(d.left_id IN :terms OR d.right_id IN :terms) AND d.status = 'standing'",

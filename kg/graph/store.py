@@ -1,7 +1,7 @@
 """The graph's lock, and rows of a version in and out of the database."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
@@ -37,8 +37,9 @@ def load_members(
     terms: Collection[int] = (),
     concepts: Collection[int] = (),
     machine_groups: Collection[int] = (),
+    known: Container[int] = (),
 ) -> dict[int, Member]:
-    """Members that match any of the three, by term."""
+    """Members that match any of the three, by term, less the terms already `known`."""
     wanted = {
         "term_id": set(terms),
         "concept_id": set(concepts),
@@ -49,7 +50,7 @@ def load_members(
     rows = (
         database.select(" UNION ALL ".join(selects), version=version, **wanted) if selects else []
     )
-    return {row[0]: _member(*row) for row in rows}
+    return {row[0]: _member(*row) for row in rows if row[0] not in known}
 
 
 def _member(*row: Any) -> Member:

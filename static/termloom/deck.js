@@ -19,6 +19,8 @@ deck.addEventListener(
 
 deck.addEventListener("htmx:afterRequest", ({ target: card, detail }) => {
   if (detail.successful || detail.xhr.status === REFUSED) {
+    // A waiting request leaves before the card does.
+    card.querySelector("[name=in_hand]").remove();
     setTimeout(() => card.remove());
     return;
   }

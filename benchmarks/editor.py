@@ -30,20 +30,21 @@ ANNOTATE = """async ([gold, select]) => {
   const choose = eval(select), actions = { labelled: 0, relabelled: 0, dismissed: 0, accepted: 0 };
   const press = (key) =>
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const click = (mark) => mark.dispatchEvent(new MouseEvent("mouseup", { bubbles: true }));
   const offers = () => [...document.querySelectorAll("#text .offer[data-label]")];
   const wanted = new Set(gold.map((span) => span.join(" ")));
   const endOf = (mark) => Number(mark.dataset.span.split(" ")[1]);
   const dismissBefore = (place) => {
     const isWrong = (mark) => endOf(mark) <= place && !wanted.has(mark.dataset.span);
     for (let wrong; (wrong = offers().find(isWrong)); actions.dismissed++) {
-      wrong.click();
+      click(wrong);
       press("Delete");
     }
   };
   const label = ([start, end, name]) => {
     const offered = offers().find((mark) => mark.dataset.span.startsWith(`${start} ${end} `));
     if (offered?.dataset.label === name) return;
-    if (offered) offered.click();
+    if (offered) click(offered);
     else choose([start, end]);
     press(name[0]);
     actions[offered ? "relabelled" : "labelled"]++;

@@ -3,6 +3,8 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from curation import adjudication, history
@@ -17,6 +19,7 @@ from termloom.accounts.models import Role
 SHOWN_JUDGEMENTS = 20
 
 
+@never_cache
 @role_required(Role.CURATOR)
 def disputes(request: Request) -> HttpResponse:
     context: dict[str, object] = {}
@@ -49,4 +52,4 @@ def rule(request: Request, pk: int) -> HttpResponse:
         request.user, get_object_or_404(Judgement, pk=pk), answer, statements_for, comment
     )
     messages.success(request, "Ruling saved.")
-    return redirect("disputes")
+    return redirect(reverse("disputes", query=request.GET))

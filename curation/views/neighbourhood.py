@@ -1,8 +1,12 @@
 """The group view: every open question about one concept, answered in one go."""
 
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
 
 from curation import log, queue
 from curation.synonyms.answers import ANSWERS, QUEUE, answer_group
@@ -16,6 +20,13 @@ from termloom.accounts.models import Role
 MOST_NEIGHBOURS = 40
 
 
+def _review_filters(request: Request) -> str:
+    """The query of the review page that led here, to which saving returns."""
+    origin = urlsplit(request.headers.get("Referer", ""))
+    return origin.query if origin.path == reverse("review") else ""
+
+
+@never_cache
 @role_required(Role.CURATOR)
 def neighbourhood(request: Request, term: int) -> HttpResponse:
     if request.method == "POST":
@@ -26,7 +37,7 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
         }
         answer_group(request.user, answers, inputs.text(request.POST, "token"))
         messages.success(request, f"Answers saved: {len(answers)}.")
-        return redirect("review")
+        return redirect(reverse("review", query=request.GET))
     with log.deciding(request.user) as version:
         anchor = store.load_members(version, terms=[term]).get(term)
         if anchor is None or anchor.concept is None:
@@ -53,6 +64,7 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
         "anchor": anchor,
         "members": sorted(members.values(), key=prominence),
         "rows": rows,
+        "filters": _review_filters(request),
         "token": log.new_token(),
     }
     return render(request, "curation/neighbourhood.html", context)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from curation import history, log, queue
@@ -42,6 +43,7 @@ def _deck(user: User, version: int | None, items: Sequence[queue.Item]) -> dict[
     }
 
 
+@never_cache
 @role_required(Role.CURATOR)
 def review(request: Request) -> HttpResponse:
     context = _deck(request.user, *_deal(request, request.GET)) | {

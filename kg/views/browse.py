@@ -7,6 +7,7 @@ from django.views.decorators.vary import vary_on_headers
 from curation import history, log
 from curation.gold.blindness import visible_contexts
 from curation.graph_export import is_a_relations
+from curation.regrouping import load_component
 from kg import database
 from kg.graph import ledger, mentions, search, store
 from kg.graph.members import prominence
@@ -47,6 +48,8 @@ def concept(request: Request, curie: str) -> HttpResponse:
         return render(request, "kg/retired.html", {"number": number, "former": former}, status=410)
     members = sorted(store.load_members(version, concepts=[number]).values(), key=prominence)
     terms = {member.term for member in members}
+    rejected = {t for t, m in load_component(version, terms).members.items() if not m.concept}
+    judgements = history.about(request.user, terms | rejected)
     relations = is_a_relations(version, terms)
     mentioned = [member for member in members if member.count][:TERMS_WITH_CONTEXTS]
     contexts = [c for member in mentioned for c in mentions.contexts(version, member.term, 2)]
@@ -57,7 +60,7 @@ def concept(request: Request, curie: str) -> HttpResponse:
         "parents": states.filter(concept__in=[b for a, b in relations if a == number]),
         "children": states.filter(concept__in=[a for a, b in relations if b == number]),
         "contexts": visible_contexts(request.user, contexts),
-        "lines": history.lines(history.about(request.user, terms), request.user, HISTORY_LINES),
+        "lines": history.lines(judgements, request.user, HISTORY_LINES),
         "types": SemanticType.objects.all(),
         "token": log.new_token(),
     }

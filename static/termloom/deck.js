@@ -5,6 +5,7 @@ const deck = document.getElementById("deck");
 const undo = document.getElementById("undo");
 const PAUSE_AFTER_FAILURE_MS = 800;
 const REFUSED = 409;
+let undosPending = 0;
 
 deck.addEventListener(
   "submit",
@@ -27,15 +28,16 @@ deck.addEventListener("htmx:afterRequest", ({ target: card, detail }) => {
   // The card comes back, and must not catch a key that was meant for the next one.
   card.classList.remove("sent");
   deck.inert = true;
-  setTimeout(() => (deck.inert = false), PAUSE_AFTER_FAILURE_MS);
+  setTimeout(() => (deck.inert = undosPending > 0), PAUSE_AFTER_FAILURE_MS);
 });
 
 // Undo replaces the deck, so an answer given meanwhile would be lost with its card.
 undo.addEventListener("click", () => {
+  undosPending++;
   deck.inert = true;
   showProblem("");
 });
-undo.addEventListener("htmx:afterRequest", () => (deck.inert = false));
+undo.addEventListener("htmx:afterRequest", () => (deck.inert = --undosPending > 0));
 
 window.addEventListener("beforeunload", (event) => {
   if (deck.querySelector(".sent")) event.preventDefault();

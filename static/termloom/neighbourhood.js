@@ -22,6 +22,8 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+rows.forEach((row, index) => row.addEventListener("change", () => mark(index + 1)));
+
 document.getElementById("rest-different")?.addEventListener("click", () => {
   for (const row of rows) {
     if (!row.querySelector(":checked").value) row.querySelector("[value=different]").checked = true;

@@ -38,6 +38,11 @@ document.addEventListener("keydown", (event) => {
   else control.click();
 });
 
+// Or Enter, which has a meaning of its own on most pages, would press the clicked button again.
+document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+
+for (const field of document.querySelectorAll("[type=search][autofocus]")) field.selectionStart = field.value.length;
+
 document.addEventListener("change", (event) => {
   event.target.closest("form[data-submit-on-change]")?.requestSubmit();
 });

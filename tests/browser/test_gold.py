@@ -194,3 +194,36 @@ def test_a_span_is_linked_to_a_concept_by_keys(page, installation, write, tiny_s
     editor.saved(page)
     page.reload()
     expect(page.locator("#text .accepted.linked")).to_have_count(3)
+
+    page.locator("#text mark").first.click()
+    page.keyboard.press("@")
+    expect(page.locator("#concept-hits button").first).to_contain_text("renal failure (TL:")
+    before = page.locator("#span-concept").inner_text()
+    page.keyboard.type("no such concept\n")
+    expect(page.locator("#concept-hits")).to_have_text("No concept matches.")
+    page.keyboard.press("@")
+    page.keyboard.type("hepatic failure\n")
+    expect(page.locator("#span-concept")).not_to_have_text(before)
+
+
+@pytest.mark.once
+def test_keys_go_to_the_span_that_the_annotator_chose(page):
+    editor.label(page, 0, 5, "g")
+    editor.label(page, 20, 23, "g")
+    page.keyboard.press("?")
+    page.keyboard.type("doubtful")
+    page.locator("#text mark").first.click()
+    page.keyboard.press("p")
+    chosen = [(0, 5, "protein"), (20, 23, "gene")]
+    assert editor.spans(page) == chosen
+
+    page.locator("#finish-button").click()
+    expect(page.locator("#offers-left")).to_be_visible()
+    for key in ("Backspace", "Escape"):
+        page.keyboard.press(key)
+    expect(page.locator("#offers-left")).to_be_hidden()
+    assert editor.spans(page) == chosen
+    for key in ("ArrowRight", "ArrowRight", "Enter", "ArrowLeft", "?"):
+        page.keyboard.press(key)
+    assert len(editor.spans(page)) == 3
+    finish(page)

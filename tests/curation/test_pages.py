@@ -9,6 +9,7 @@ from curation import log
 from curation.models import Judgement
 from curation.synonyms import edits
 from kg.graph.ledger import curie
+from kg.views.filters import concept_url
 from tests.graphs import answer, concept, groups, publish_graph, subject, term
 
 HTMX = {"HX-Request": "true"}
@@ -204,3 +205,13 @@ def test_a_form_sent_twice_counts_once_but_its_next_edit_is_not_dropped(curator,
         client.post(url, {"action": action, "terms": term("b"), "token": "one"})
     assert Judgement.objects.count() == 2 and groups() == [["a"], ["b"]]
     assert client.post(f"/edit/{10**20}/").status_code == 404
+
+
+def test_a_rejected_term_stays_in_its_concepts_history(curator, signed_in):
+    publish_graph([["a", "b"], ["c", "d"]])
+    number = concept("a")
+    made = [edits.add_term(curator, number, "e")]
+    made += [edits.reject(curator, number, [term(text)]) for text in "be"]
+    edits.reject(curator, concept("c"), [term("d")])
+    lines = signed_in(curator).get(concept_url(number)).context["lines"]
+    assert [line.judgement for line in lines] == made[::-1]

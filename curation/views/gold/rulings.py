@@ -37,8 +37,10 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
     }
     if count:
         place = inputs.number(request.GET, "at") % count
-        dispute = waiting.filter(pk=inputs.number(request.GET, "dispute")).first() or waiting[place]
-        context |= _card(request, gold_set, dispute) | {"place": place}
+        wanted = inputs.number(request.GET, "dispute")
+        if wanted and wanted in (ids := list(waiting.values_list("pk", flat=True))):
+            place = ids.index(wanted)
+        context |= _card(request, gold_set, waiting[place]) | {"place": place}
     return render(request, "gold/adjudicate.html", context)
 
 

@@ -20,15 +20,31 @@ export class Details {
       this.timer = setTimeout(() => this.#find(), SEARCH_DELAY_MS);
     });
     this.search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && !event.isComposing) this.hits.querySelector("button")?.click();
+      if (event.key !== "Enter" || event.isComposing) return;
+      const { mark, listed } = this;
+      const link = ([best]) => best && update(mark, { concept: best[0] });
+      // The hits on screen may belong to what was typed before.
+      if (listed?.query === this.search.value) link(listed.concepts);
+      else this.linking = this.#find().then(link);
     });
   }
 
   async #find() {
+    clearTimeout(this.timer);
     const query = this.search.value;
-    const response = await fetch(`${this.search.dataset.url}?q=${encodeURIComponent(query)}`);
-    const { concepts } = await response.json();
-    if (query !== this.search.value) return;
+    try {
+      const response = await fetch(`${this.search.dataset.url}?q=${encodeURIComponent(query)}`);
+      const { concepts } = await response.json();
+      if (query === this.search.value) this.#list(query, concepts);
+      return concepts;
+    } catch {
+      showProblem("Concepts cannot be searched now, so nothing was linked.");
+      return [];
+    }
+  }
+
+  #list(query, concepts) {
+    this.listed = { query, concepts };
     const buttons = concepts.map(([value, name]) =>
       Object.assign(document.createElement("button"), { value, textContent: `${name} (${value})`, className: "small" }),
     );
@@ -41,6 +57,7 @@ export class Details {
     if (mark !== this.mark) {
       this.comment.value = mark?.comment ?? "";
       this.search.value = "";
+      clearTimeout(this.timer);
       this.hits.replaceChildren();
     }
     this.mark = mark;

@@ -14,7 +14,7 @@ const view = new TextView(byId("text"), data);
 const offering = new Offers(view, data);
 const work = new Work((edit) => outbox.add({ ...edit, seconds: takeSeconds() }));
 const outbox = new Outbox(data, loadState, showStatus);
-const details = new Details(view, (mark, fields) => replace(mark, fields));
+const details = new Details(view, update);
 let offers = [];
 let current = null; // the key of a mark or of an offer
 let [lastActive, seconds, reportTimer] = [performance.now(), 0, 0];
@@ -86,7 +86,14 @@ function replace(old, fields) {
   if (mark.start >= mark.end) return;
   if (inTheWay(mark, old).length) return showProblem("That would overlap another span.");
   const moved = keyOf(mark) !== keyOf(old);
-  change({ remove: [old], add: [moved ? { ...mark, origin: "hand" } : mark] }, mark);
+  change({ remove: [old], add: [moved ? { ...mark, origin: "hand" } : mark] }, keyOf(old) === current && mark);
+}
+
+/** A search takes time, in which its span may have changed. */
+function update(earlier, fields) {
+  const mark = work.marks.get(keyOf(earlier));
+  if (mark) replace(mark, fields);
+  else showProblem("The span changed before its concept was found. Link it again.");
 }
 
 /** A new span takes the place of those it overlaps, unless the set allows overlaps. */
@@ -167,6 +174,7 @@ async function finish(event) {
   event.preventDefault();
   const { target: form, submitter } = event;
   showProblem("");
+  await details.linking;
   if (outbox.adoptOthers()) return showProblem("Another tab had unsent changes. Look at them, then finish.");
   if (submitter.value === "with-offers") accept(offers);
   if (offers.length && !submitter.value) return byId("offers-left").showModal();
@@ -184,12 +192,16 @@ async function finish(event) {
 
 function listen() {
   document.addEventListener("click", ({ target }) => {
-    const [button, mark] = [target.closest("[data-action]"), target.closest("#text mark")];
+    const button = target.closest("[data-action]");
     if (button) ACTIONS[button.dataset.action](button.dataset);
-    if (!target.closest("#text") || !getSelection().isCollapsed) return;
-    current = mark?.dataset.span ?? null;
+  });
+  // No click comes if the press saved a comment, because that draws the pressed span anew.
+  byId("text").addEventListener("mouseup", ({ target, button }) => {
+    if (button || !getSelection().isCollapsed) return;
+    current = target.closest("mark")?.dataset.span ?? null;
     draw();
   });
+  byId("text").addEventListener("mousedown", ({ button, shiftKey }) => button || shiftKey || getSelection().removeAllRanges());
   // A button must take neither the selection nor the keys away from the text.
   document.addEventListener("mousedown", (event) => {
     if (!event.target.closest("[data-action]")) return;
@@ -197,7 +209,8 @@ function listen() {
     document.activeElement.blur(); // which saves a comment that is being typed
   });
   document.addEventListener("keydown", (event) => {
-    if (event.target.matches(TYPING) || event.altKey) return;
+    const endsComment = event.target === details.comment && event.key === "Enter";
+    if ((event.target.matches(TYPING) && !endsComment) || event.target.closest("dialog") || event.altKey) return;
     const key = event.key.toLowerCase();
     const combined = { z: event.shiftKey ? "redo" : "undo", y: "redo", enter: "finish-button" }[key];
     const id = event.ctrlKey || event.metaKey ? combined : key === "backspace" && currentItem() && "remove";

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from curation.gold import editing, marked, rulings, versions
 from curation.models import Dispute, Ruling
@@ -103,3 +104,11 @@ def test_a_pick_may_not_overlap_what_was_drawn_over_its_place_meanwhile(gold_set
     rulings.rule(admin, label, [Mark(0, 16, "gene")], "drawn")
     with pytest.raises(UserError, match="overlaps"):
         rulings.rule(admin, rulings.undo(admin, gold_set, "dropped"), [Mark(0, 5, "gene")], "again")
+
+
+def test_undo_returns_to_the_disputes_place(gold_set, admin, signed_in):
+    third = rulings.disputes_for(admin, gold_set)[2]
+    rulings.rule(admin, third, [], "token")
+    url = reverse("gold_undo_ruling", args=[gold_set.pk])
+    shown = signed_in(admin).post(url, {"token": "token"}, follow=True).context
+    assert (shown["dispute"], shown["place"]) == (third, 2)

@@ -151,11 +151,14 @@ def test_no_edit_is_lost_to_the_network_a_closed_tab_a_sign_out_or_a_second_tab(
     page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
     editor.label(page, 6, 11, "g")
     editor.saved(page)
+    # Cut off, or its periodic report could tell it of the other tab's span in time.
+    page.route("**/edit/*", lambda route: route.abort())
     editor.label(other, 12, 19, "p")
     editor.saved(other)
     assert words(other) == ["Acute", "renal", "failure"]
     editor.label(page, 12, 23, "d")
-    expect(page.locator("#problem")).to_contain_text("another tab")
+    page.unroute("**/edit/*")
+    expect(page.locator("#problem")).to_contain_text("another tab", timeout=30_000)
     assert words(page) == words(other)
 
     context.clear_cookies()
@@ -222,6 +225,7 @@ def test_keys_go_to_the_span_that_the_annotator_chose(page):
     for key in ("Backspace", "Escape"):
         page.keyboard.press(key)
     expect(page.locator("#offers-left")).to_be_hidden()
+    page.wait_for_function("document.activeElement === document.body")
     assert editor.spans(page) == chosen
     for key in ("ArrowRight", "ArrowRight", "Enter", "ArrowLeft", "?"):
         page.keyboard.press(key)

@@ -49,13 +49,13 @@ def main(count, folder):
         tables.table(
             tables.TERMS,
             (
-                (text, "", [], DOCUMENTS_PER_TERM, None, "discovered", votes, False)
+                (text, "", [], DOCUMENTS_PER_TERM, None, "discovered", votes, False, "{}")
                 for text in terms
             ),
         ),
         pl.DataFrame({"group": [n - n % TERMS_PER_CONCEPT for n in range(len(terms))]}),
         tables.table(tables.DOUBTS, ((a, b, "near", "", 0.75, draw.random()) for a, b in pairs)),
-        (
+        occurrences=(
             (term, document, [[0, 5, 0, length]])
             for term in range(len(terms))
             for document, length in draw.sample(documents, DOCUMENTS_PER_TERM)

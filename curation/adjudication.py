@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from curation import grouping, log, queue
 from curation.models import LIVE, Decision, Judgement, Status
+from curation.refreshing import refresh
 from curation.regrouping import load_component
 from curation.verdicts import APART, Statement
 from kg.errors import UserError
@@ -91,9 +92,7 @@ def rule(
             pattern=judgement.pattern,
         )
         entry.mark(replaced, Status.OVERRULED)
-        log.refresh(
-            version, entry.touched
-        )  # A merge is worked out from the concepts as they now are.
+        refresh(version, entry.changed)  # A merge is worked out from the concepts as they now are.
         if subject:
             entry.state(statements_for(version, subject, answer))
         elif answer == APPLY:

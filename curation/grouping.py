@@ -12,8 +12,14 @@ from rapidfuzz.fuzz import token_sort_ratio
 from curation.verdicts import APART, Statement, Verdict
 from kg.graph.members import Member, Summary, summarise
 from kg.graph.partition import Partition
+from kg.types.scheme import as_vote
 
 Members = Mapping[int, Member]
+
+_OPPOSITE: dict[str, str] = {
+    Verdict.IS_TERM: Verdict.NOT_A_TERM,
+    Verdict.NOT_A_TERM: Verdict.IS_TERM,
+}
 
 
 def _links(statements: Iterable[Statement], verdicts: Collection[str]) -> list[tuple[int, int]]:
@@ -86,22 +92,27 @@ def _likeness(a: Member, b: Member) -> float:
 def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[list[int], Summary]]:
     """Each concept's terms and summary. `statements` are in log order, so the last one wins."""
     rejected = {s.left for s in statements if s.verdict == Verdict.NOT_A_TERM}
-    named = {term for s in statements if s.verdict != Verdict.UNSURE for term in s.terms}
+    asked = (Verdict.UNSURE, Verdict.BOUNDARY)
+    named = {term for s in statements if s.verdict not in asked for term in s.terms}
+    accepted = {s.left: as_vote(s.value) for s in statements if s.verdict == Verdict.IS_TERM}
     present = {
         t for t, m in members.items() if m.machine_group is not None or t in named
     } - rejected
     partition = arrange(members, statements)
-    chosen: dict[int, dict[str, object]] = defaultdict(dict)
+    preferred, types = {}, {}
     for s in statements:
         if s.left in present and s.verdict == Verdict.PREFERRED:
-            chosen[partition.root[s.left]]["preferred"] = s.left
+            preferred[partition.root[s.left]] = s.left
         elif s.left in members and s.verdict == Verdict.TYPES:
-            chosen[partition.root[s.left]]["types"] = s.value
+            types[partition.root[s.left]] = s.value
     result = []
     for group in partition.groups():
         if terms := [term for term in group if term in present]:
-            summary = summarise([members[term] for term in terms])
-            result.append((terms, summary._replace(**chosen.get(partition.root[group[0]], {}))))  # type: ignore[arg-type]
+            root, votes = partition.root[group[0]], [accepted[t] for t in terms if t in accepted]
+            summary = summarise([members[term] for term in terms], types.get(root, ()), votes)
+            if root in preferred:
+                summary = summary._replace(preferred=preferred[root])
+            result.append((terms, summary))
     return result
 
 
@@ -128,6 +139,8 @@ def contradicted(
         links = [s for s in kept if s.verdict == Verdict.SAME and new.left in s.terms]
         if new.verdict == Verdict.NOT_A_TERM and len({t for s in links for t in s.terms}) > 2:
             give_way(links)
+        if new.verdict in _OPPOSITE:
+            give_way([s for s in kept if (s.verdict, s.left) == (_OPPOSITE[new.verdict], new.left)])
     if merges := _links(proposed, [Verdict.SAME]):
         partition = arrange(members, kept + separations)
         for a, b in merges:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
@@ -20,13 +21,15 @@ PHRASES = {
     Verdict.NOT_A_TERM: "is not a term",
     Verdict.PREFERRED: "is the preferred term",
     Verdict.TYPES: "has the types",
+    Verdict.IS_TERM: "is a term of the type",
+    Verdict.BOUNDARY: "against",
 }
 
 
 @dataclass
 class Line:
     judgement: Judgement
-    decisions: list[tuple[Decision, str]]
+    decisions: list[tuple[Decision, str, str]]  # each with its phrase and its detail
     more: int
     status: Status | None
     can_undo: bool
@@ -58,26 +61,45 @@ def lines(judgements: QuerySet[Judgement], user: User, limit: int) -> list[Line]
     return [_line(judgement, user) for judgement in rows.order_by("-pk")[:limit]]
 
 
+def _detail(decision: Decision) -> str:
+    value = decision.value or []
+    if not isinstance(value, dict):
+        return "; ".join(value[-1:] if decision.verdict == Verdict.IS_TERM else value)
+    marked = " and ".join(f"“{value['passage'][start:end]}”" for start, end, *_ in value["marks"])
+    return (
+        f"is marked as {marked or 'no term'} {'in one place' if value['place'] else 'everywhere'}"
+    )
+
+
 def _line(judgement: Judgement, user: User) -> Line:
     decisions = list(judgement.decisions.all())
     undone = hasattr(judgement, "undone_by")
     statuses = {decision.status for decision in decisions} | ({Status.UNDONE} if undone else set())
     return Line(
         judgement,
-        [(d, PHRASES[Verdict(d.verdict)]) for d in decisions[:SHOWN_DECISIONS]],
+        [(d, PHRASES[Verdict(d.verdict)], _detail(d)) for d in decisions[:SHOWN_DECISIONS]],
         more=max(len(decisions) - SHOWN_DECISIONS, 0),
         status=next((status for status in Status if status in statuses), None),
         can_undo=not undone and user.is_curator and (user.is_admin or judgement.author == user),
     )
 
 
-def brief(judgement: int) -> tuple[str, str, str, Status]:
+class Brief(NamedTuple):
+    left: str
+    right: str
+    answer: str
+    status: Status
+    is_local: bool
+
+
+def brief(judgement: int) -> Brief:
     """The terms of an answer's first decision, the answer, and where it stands."""
-    [(left, right, answer, status)] = database.select(
-        """SELECT a.text, COALESCE(b.text, ''), j.answer, d.status FROM curation_judgement j
+    [(left, right, answer, status, subject)] = database.select(
+        """SELECT a.text, COALESCE(b.text, ''), j.answer, d.status, j.subject
+        FROM curation_judgement j
         JOIN curation_decision d ON d.judgement_id = j.id AND NOT d.derived
         JOIN kg_term a ON a.id = d.left_id LEFT JOIN kg_term b ON b.id = d.right_id
         WHERE j.id = :judgement""",
         judgement=judgement,
     )
-    return left, right, answer, Status(status)
+    return Brief(left, right, answer, Status(status), "@" in subject)

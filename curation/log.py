@@ -9,7 +9,8 @@ from django.core.exceptions import PermissionDenied
 
 from curation import grouping, queue
 from curation.models import LIVE, Change, Decision, Judgement, Queue, Status
-from curation.regrouping import load_component, regroup, statements
+from curation.refreshing import refresh
+from curation.regrouping import load_component, statements
 from curation.verdicts import Statement, Verdict
 from kg import database
 from kg.errors import UserError
@@ -84,7 +85,7 @@ class Entry:
             raise UserError("The form is damaged. Reload the page.")
         self.version = version
         self.judgement = Judgement.objects.create(author=author, action=action, **fields)
-        self.touched: set[int] = set()
+        self.changed: list[Statement] = []
 
     def state(self, proposed: Sequence[Statement]) -> None:
         """Record this judgement's own decisions, which then wait for `enact` or `settle`."""
@@ -110,7 +111,7 @@ class Entry:
             database.execute(
                 "UPDATE curation_decision SET status = :status WHERE id IN :ids", **parameters
             )
-            self.touched.update(term for decision in decisions for term in decision.terms)
+            self.changed += decisions
 
     def enact(self, decisions: Sequence[Statement], *, may_overrule: str = "") -> None:
         """Put decisions into effect, or into dispute if standing ones contradict them.
@@ -130,11 +131,14 @@ class Entry:
 
     def overrule(self, decisions: Sequence[Statement]) -> None:
         if decisions:
-            # What was derived from an overruled decision goes with it.
+            # What was derived from a decision goes with it, and a boundary goes with its term.
             derived = statements(
-                """d.derived AND d.status = 'standing' AND d.judgement_id IN (
+                """d.status = 'standing' AND (d.derived AND d.judgement_id IN (
                     SELECT judgement_id FROM curation_decision
-                    WHERE id IN :ids AND NOT derived AND verdict = 'same')""",
+                    WHERE id IN :ids AND NOT derived AND verdict IN ('same', 'is_term'))
+                OR d.verdict = 'boundary' AND d.judgement_id IN (
+                    SELECT judgement_id FROM curation_decision
+                    WHERE id IN :ids AND verdict = 'is_term'))""",
                 ids=[decision.id for decision in decisions],
             )
             self.mark([*decisions, *derived], Status.OVERRULED)
@@ -165,13 +169,8 @@ class Entry:
         return [Vote(own.pk, own.author_id, own.action, own.answer, own.raters, "")]
 
     def finish(self) -> Judgement:
-        refresh(self.version, self.touched)
+        refresh(self.version, self.changed)
         return self.judgement
-
-
-def refresh(version: int, terms: Collection[int], live_ids: dict[int, int] | None = None) -> None:
-    if terms:
-        queue.synchronise(version, regroup(version, terms, live_ids))
 
 
 def decisions_of(judgements: Collection[int], statuses: Collection[str]) -> list[Statement]:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 from curation import grouping
 from curation.models import LIVE, Judgement, ReviewItem, Status
 from curation.regrouping import Component
-from curation.verdicts import APART
+from curation.verdicts import APART, MARKING, Verdict
 from kg import database
 from kg.graph import store
 from kg.graph.members import Member
 
+# The queue whose items are about two concepts. The others are about how a string is written.
+PAIRS = "synonym"
 LEASE_SECONDS = 15 * 60
 # How many answers to a pattern weigh as much as the model's own opinion of an item.
 PRIOR_WEIGHT = 2.0
@@ -29,16 +31,19 @@ _CONCEPTS = [
     for side in ("left_id", "right_id")
 ]
 _ITEMS = f"""SELECT i.id, i.subject, i.left_id, i.right_id, i.state, i.band, i.reason, i.pattern,
-    i.cosine, i.chance, i.queue_id, {", ".join(_CONCEPTS)}"""
+    i.cosine, i.chance, i.queue_id, i.left_type, i.benefit, {", ".join(_CONCEPTS)}"""
 _FROM = " FROM curation_reviewitem i WHERE i.version_id = :version AND "
+_IN_CORPUS = """EXISTS (SELECT 1 FROM {} o
+    JOIN kg_corpusdocument c ON c.document_id = o.document_id AND c.corpus_id = :corpus
+    WHERE o.tagging_id = (SELECT tagging_id FROM kg_graphversion WHERE id = :version)
+    AND o.term_id IN ({}))"""
 _FILTERS = {
     "type": "(i.left_type = :type OR i.right_type = :type)",
     "language": "i.language = :language",
     "band": "i.band = :band",
-    "corpus": """EXISTS (SELECT 1 FROM kg_occurrence o
-        JOIN kg_corpusdocument c ON c.document_id = o.document_id AND c.corpus_id = :corpus
-        WHERE o.tagging_id = (SELECT tagging_id FROM kg_graphversion WHERE id = :version)
-        AND o.term_id IN (i.left_id, i.right_id))""",
+    "corpus": f"""CASE WHEN i.queue_id = '{PAIRS}'
+        THEN {_IN_CORPUS.format("kg_occurrence", "i.left_id, i.right_id")}
+        ELSE {_IN_CORPUS.format("kg_sighting", "COALESCE(i.right_id, i.left_id)")} END""",
 }
 
 
@@ -54,6 +59,8 @@ class Item(NamedTuple):
     cosine: float
     chance: float
     queue: str
+    type: str
+    benefit: float
     left_concept: int | None
     right_concept: int | None
 
@@ -107,7 +114,7 @@ def deal(
 ) -> tuple[int | None, list[Item]]:
     """Lease the best free items to a user; also returns the version they belong to.
 
-    No two items in a hand share a concept, because answering one could settle the other.
+    No two pairs in a hand share a concept, because answering one could settle the other.
     """
     with store.graph_lock() as version:
         if version is None:
@@ -117,8 +124,12 @@ def deal(
         held = find(version, in_hand) if in_hand else []
         dealt: list[Item] = []
         while len(dealt) < count:
-            busy = {concept for item in held + dealt for concept in item.concepts} - {None}
-            elsewhere = [f"{concept} NOT IN :busy" for concept in _CONCEPTS if busy]
+            if queue == PAIRS:
+                busy = {concept for item in held + dealt for concept in item.concepts} - {None}
+                elsewhere = [f"{concept} NOT IN :busy" for concept in _CONCEPTS if busy]
+            else:
+                busy = {item.right or item.left for item in held + dealt}
+                elsewhere = ["COALESCE(i.right_id, i.left_id) NOT IN :busy"] if busy else []
             best = f"{' AND '.join(wanted + elsewhere)} ORDER BY i.priority DESC LIMIT 1"
             if not (found := _available(user, version, best, queue=queue, busy=busy, **active)):
                 break
@@ -174,6 +185,19 @@ class Implications:
             if s.verdict in APART
         }
         self.confirmed = grouping.joined_by_decisions(component.members, component.standing).root
+        self.judged_strings = {
+            s.right if s.verdict == Verdict.BOUNDARY else s.left
+            for s in component.standing
+            if s.verdict in MARKING
+            and not s.derived
+            and not (s.verdict == Verdict.BOUNDARY and s.value["place"])
+        } | {s.left for s in component.standing if s.verdict == Verdict.NOT_A_TERM}
+
+    def state_of_string(self, term: int, voted: str | None) -> str:
+        """For a question about a new term, or about the longer candidate of a boundary."""
+        if voted and voted != Status.WAITING:
+            return "answered"
+        return "implied" if term in self.judged_strings else "open"
 
     def state(
         self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
@@ -202,18 +226,19 @@ def benefit(left: Sequence[int], right: Sequence[int]) -> float:
     return math.sqrt(left_terms * right_terms) * (1 + mentions)
 
 
-def _reweigh(version: int, items: Collection[tuple[Item, float]]) -> None:
+def _reweigh(version: int, items: Collection[Item]) -> None:
     """A concept that has grown makes every open question about it worth more."""
     rows = database.select(
         "SELECT concept_id, term_count, mention_count FROM kg_conceptstate"
         " WHERE version_id = :version AND concept_id IN :concepts",
         version=version,
-        concepts={concept for item, _ in items for concept in item.concepts},
+        concepts={concept for item in items for concept in item.concepts},
     )
     sizes = {concept: size for concept, *size in rows}
     changed: dict[float, list[int]] = defaultdict(list)
-    for item, before in items:
-        if before != (worth := benefit(sizes[item.left_concept], sizes[item.right_concept])):
+    for item in items:
+        worth = benefit(sizes[item.left_concept], sizes[item.right_concept])
+        if worth != item.benefit:
             changed[worth].append(item.id)
     for worth, ids in changed.items():
         database.execute(
@@ -229,21 +254,25 @@ def synchronise(version: int, component: Component) -> None:
     terms = set(component.members)
     outside = {term for s in component.standing for term in s.terms} - terms
     implications = Implications(component, store.load_members(version, terms=outside))
-    touching = f"{_ITEMS}, i.benefit, {_VOTED}{_FROM}"
+    touching = f"{_ITEMS}, {_VOTED}{_FROM}"
     rows = database.select(
-        f"{touching} i.left_id IN :terms UNION {touching} i.right_id IN :terms",
+        f"""{touching} i.left_id IN :terms AND (i.queue_id = '{PAIRS}' OR i.right_id IS NULL)
+        UNION {touching} i.right_id IN :terms""",
         version=version,
         terms=terms,
     )
     changes: dict[tuple[str, str, str], list[int]] = defaultdict(list)
     still_open = []
-    for *fields, worth, voted in rows:
+    for *fields, voted in rows:
         item = Item(*fields)
-        state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
+        if item.queue == PAIRS:
+            state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
+        else:
+            state = implications.state_of_string(item.right or item.left, voted)
         if state != item.state:
             changes[item.queue, item.state, state].append(item.id)
-        if state == "open" and item.band != ReviewItem.Band.AUDIT:
-            still_open.append((item, worth))
+        if state == "open" and item.queue == PAIRS and item.band != ReviewItem.Band.AUDIT:
+            still_open.append(item)
     if still_open:
         _reweigh(version, still_open)
     for (queue, before, after), ids in changes.items():

@@ -6,6 +6,8 @@ from django.db.models import Exists, OuterRef
 
 from curation import log, queue
 from curation.models import Change, Judgement, ReviewItem, Status
+from curation.refreshing import refresh, regroup_terms
+from curation.regrouping import statements
 from kg import database
 from kg.graph import store
 
@@ -16,11 +18,12 @@ def catch_up(version: int, after: int) -> int:
     """Apply what was judged after a log position, in short transactions; return the new one."""
     reached = log.position()
     changed = Change.objects.filter(cause__gt=after, cause__lte=reached)
-    pairs = list(changed.values_list("decision__left", "decision__right").distinct())
-    for chunk in database.chunks(pairs, DECISIONS_PER_BATCH):
-        terms = {term for pair in chunk for term in pair if term}
+    ids = sorted(set(changed.values_list("decision", flat=True)))
+    for chunk in database.chunks(ids, DECISIONS_PER_BATCH):
+        decisions = statements("d.id IN :ids", ids=chunk)
+        terms = {term for decision in decisions for term in decision.terms}
         with store.graph_lock() as live:
-            log.refresh(version, terms, _live_ids(live, terms) if live else None)
+            refresh(version, decisions, _live_ids(live, terms) if live else None)
         database.let_others_write()
     relearn(version, after)
     return reached
@@ -41,11 +44,11 @@ def carry_over(live: int | None, version: int) -> None:
             for item in chunk:
                 lease = {"holder": item.holder_id, "held_until": item.held_until}
                 if not new.filter(subject=item.subject).update(**lease):
-                    # Closed, so that `refresh` opens and counts it; and no part of the new sample.
+                    # Closed, so that regrouping opens and counts it; and no part of the new sample.
                     item.pk, item.version_id, item.state = None, version, ReviewItem.State.IMPLIED
                     item.band = ReviewItem.Band.ABOVE if item.band == "audit" else item.band
                     item.save()
-            log.refresh(
+            regroup_terms(
                 version, {term for item in chunk for term in (item.left_id, item.right_id) if term}
             )
         database.let_others_write()

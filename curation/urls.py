@@ -1,12 +1,15 @@
 from django.urls import path
 
-from curation.views import concepts, disputes, neighbourhood, reports, review
+from curation.views import concepts, disputes, dropped, neighbourhood, reports, review
 from curation.views.gold import agreement, editor, files, rulings, sets
 
 urlpatterns = [
     path("review/", review.review, name="review"),
     path("review/answer/", review.answer, name="answer"),
-    path("review/undo/", review.undo_last, name="undo_last"),
+    path("review/<name>/", review.review, name="queue"),
+    path("review/<name>/undo/", review.undo_last, name="undo_last"),
+    path("concepts/dropped/", dropped.dropped, name="dropped"),
+    path("concepts/dropped/<id:term>/restore/", dropped.restore_term, name="restore"),
     path("review/around/<id:term>/", neighbourhood.neighbourhood, name="neighbourhood"),
     path("disputes/", disputes.disputes, name="disputes"),
     path("disputes/<id:pk>/rule/", disputes.rule, name="rule"),

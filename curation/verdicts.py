@@ -13,9 +13,14 @@ class Verdict(StrEnum):
     NOT_A_TERM = "not_a_term"
     PREFERRED = "preferred"
     TYPES = "types"
+    IS_TERM = "is_term"  # its value is a broad type, then perhaps a finer one
+    # The left term lies inside the right one. Its value has a `passage`, the passage's `marks`
+    # as [start, end, term, type], and a `place` as [document, start], or [] for everywhere.
+    BOUNDARY = "boundary"
 
 
 APART = frozenset({Verdict.DIFFERENT, Verdict.BROADER, Verdict.NARROWER})
+MARKING = frozenset({Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.BOUNDARY})
 
 
 class Statement(NamedTuple):

@@ -1,5 +1,6 @@
 """Imports: written in hidden batches, shown by one update, swept if they fail."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,13 +12,15 @@ from django.db.models import Q
 
 from kg import database, jobs
 from kg.errors import UserError
-from kg.models import CorpusDocument, Document, Import, Job, SemanticType, Source, VocabularyEntry
+from kg.models import CorpusDocument, Document, Import, Job, Source, VocabularyEntry
 from kg.readers.corpora import Text, read_corpus
-from kg.readers.vocabularies import MAX_TYPE_LENGTH, Entry, read_vocabulary
+from kg.readers.vocabularies import read_vocabulary
+from kg.readers.vocabularies.entries import MAX_TYPE_LENGTH, Choices, Entry
 from kg.text.keys import MAX_TERM_LENGTH, language_of, tidy
+from kg.types import editing
+from kg.types.scheme import UNTYPED
 from termloom.accounts.models import User
 
-UNTYPED = "Unspecified"
 MAX_NAME_LENGTH = 100
 DOCUMENTS_PER_BATCH = 500
 SIDES = [Document.Side.TRAIN] * 8 + [Document.Side.DEV, Document.Side.TEST]
@@ -30,7 +33,7 @@ def checked_name(name: str) -> str:
 
 
 def create_import(
-    kind: str, name: str, files: Sequence[str], author: User | None = None, **options: str
+    kind: str, name: str, files: Sequence[str], author: User | None = None, **options: Any
 ) -> Job:
     name = checked_name(name)
     if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
@@ -138,28 +141,36 @@ def import_vocabulary(
     files: list[str],
     file_format: str = "",
     default_type: str = "",
+    sources: str = "",
+    term_types: str = "",
+    all_types: bool = False,
 ) -> dict[str, Any]:
-    spellings = {type_.name.casefold(): type_.name for type_ in SemanticType.objects.all()}
-    counts = Counter[str]()
+    """`sources` and `term_types` are UMLS abbreviations, between commas or spaces."""
+    spellings, used = editing.spellings(), set()
+    counts, skipped = Counter[str](), Counter[str]()
+    listed = (frozenset(re.findall(r"[^\s,;]+", text.upper())) for text in (sources, term_types))
+    choices = Choices(file_format, tidy(default_type), next(listed), next(listed), all_types)
 
     def entries() -> Iterator[Entry]:
-        for code, text, written in read_vocabulary(files, file_format):
+        for code, text, written in read_vocabulary(files, choices, skipped):
             if len(text) > MAX_TERM_LENGTH:
                 counts["too long"] += 1
                 continue
             counts["read"] += 1
-            written = written or tidy(default_type) or UNTYPED
-            yield Entry(code, text, spellings.setdefault(written.casefold(), written))
+            written = written or choices.default_type or UNTYPED
+            used.add(type_name := spellings.setdefault(written.casefold(), written))
+            yield Entry(code, text, type_name)
 
     with hidden_import(reporter, Source.Kind.VOCABULARY, name) as batch:
         for chunk in database.chunks(entries()):
             batch.added += _store_entries(batch, chunk)
             reporter.progress(counts["read"], 0)
         if not counts["read"]:
-            raise nothing_in(files, "terms")
-    types = [SemanticType(name=type_name) for type_name in spellings.values()]
-    SemanticType.objects.bulk_create(types, ignore_conflicts=True)
-    return {"terms": counts["read"], "added": batch.added, "skipped_too_long": counts["too long"]}
+            reasons = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
+            raise nothing_in(files, f"terms to keep ({reasons})" if skipped else "terms")
+        editing.ensure_types(used)
+    result = {"terms": counts["read"], "added": batch.added, "skipped_too_long": counts["too long"]}
+    return result | ({"skipped": dict(skipped)} if skipped else {})
 
 
 def _store_entries(batch: Import, entries: list[Entry]) -> int:

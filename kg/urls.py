@@ -1,14 +1,15 @@
 from django.urls import path
 
-from kg.views import browse, documents, jobs, sources
+from kg.views import browse, documents, jobs, sources, types
 
 urlpatterns = [
     path("concepts/", browse.concepts, name="concepts"),
-    path("concepts/<curie>/", browse.concept, name="concept"),
+    path("concepts/<curie:curie>/", browse.concept, name="concept"),
     path("terms/<id:pk>/", browse.term, name="term"),
     path("documents/<id:pk>/", documents.document, name="document"),
     path("sources/", sources.sources, name="sources"),
     path("sources/import/<kind>/", sources.start_import, name="import"),
+    path("sources/types/", types.types, name="types"),
     path("sources/<id:pk>/", sources.source, name="source"),
     path("jobs/<id:pk>/", jobs.job, name="job"),
     path("jobs/<id:pk>/cancel/", jobs.cancel, name="cancel_job"),

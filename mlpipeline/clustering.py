@@ -26,12 +26,12 @@ def cluster(
     crowd = max(2 ** round(math.log2(len(texts))), SMALLEST_CROWD)
     runner = Runner(reporter, config.resolve(recipe, {"scorer.crowd": crowd} | overrides))
     with replacing_file(Path(output)) as target:
-        runner.read_sources("vocabulary", "decisions")
+        runner.read_sources("vocabulary", "types", "decisions")
         reports = [runner.run(name).report for name in ("seeds", "encoder", "scorer")]
         seeds = runner.made["seeds"].table("seeds").filter(sense="")
         listed = dict(seeds.select("key", "codes").iter_rows())
         terms = (
-            (text, "", listed.get(term_key(text), []), 0, None, "listed", "{}", False)
+            (text, "", listed.get(term_key(text), []), 0, None, "listed", "{}", False, "{}")
             for text in texts
         )
         runner.made["discovery"] = runner.store.add_table(

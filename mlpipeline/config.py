@@ -28,10 +28,40 @@ class TrainingSettings(Section):
     learning_rate: float = Field(gt=0, lt=1, description="The peak of the schedule.")
 
 
+class AnnotatorSettings(Section):
+    steps: int = Field(
+        0, ge=0, description="Train the type annotator, which vetoes matches; 0 leaves it out."
+    )
+    thin_frequent: bool = Field(
+        False, description="Label a match with probability 1 - its document frequency."
+    )
+
+
 class TaggerSettings(TrainingSettings):
-    sentences_per_term: int = Field(5, ge=1, description="Training sentences for each term.")
+    sentences_per_term: int = Field(100, ge=1, description="Training sentences for each term.")
+    empty_sentences: bool = Field(True, description="Also train on some sentences with no term.")
+    expand_labels: bool = Field(False, description="Expand each label to its noun phrase.")
     swap_share: float = Field(
-        0.4, ge=0, le=1, description="Share of mentions swapped for other seeds of their type."
+        0.3, ge=0, le=1, description="Share of mentions swapped for other seeds of their type."
+    )
+    train_pieces: bool = Field(False, description="Also train the word pieces' vectors.")
+    tolerance: float = Field(
+        0.5, ge=0, le=1, description="How far the tagger may disbelieve an unmatched word's label."
+    )
+    self_training: int = Field(
+        1, ge=0, le=10, description="Further rounds of training on its own predictions."
+    )
+    dictionary: bool = Field(True, description="The tagger also marks the seeds that it matches.")
+    abbreviations: bool = Field(True, description="An abbreviation follows its long form's mark.")
+    consistency: float = Field(
+        0.5, ge=0, le=1, description="The weight of a word's repeats in the same document."
+    )
+    threshold: float = Field(0.8, ge=0.5, le=1, description="A mention needs this confidence.")
+
+
+class TaggingSettings(Section):
+    arithmetic: Literal["auto", "int8", "bfloat16", "float32"] = Field(
+        "auto", description="auto is int8 on a CPU and bfloat16 on a GPU."
     )
 
 
@@ -42,7 +72,14 @@ class DiscoverySettings(Section):
     max_match_ratio: float = Field(
         2.0, ge=1, description="Drop a new term matched this many times more often than predicted."
     )
+    noun_phrases: bool = Field(False, description="A new term must parse as a noun phrase.")
     abbreviations: bool = Field(True, description="Add the abbreviations that the text defines.")
+
+
+class QuestionSettings(Section):
+    most: int = Field(
+        5000, ge=0, description="The most boundary disputes, and new terms, to queue."
+    )
 
 
 class EncoderSettings(TrainingSettings):
@@ -60,6 +97,7 @@ class ScorerSettings(Section):
 
 
 class GroupingSettings(Section):
+    vocabulary_types: bool = Field(True, description="A vocabulary's types outrank the predicted.")
     method: Literal["scorer", "components"] = Field(
         "scorer", description="The pair scorer with average linkage, or connected components."
     )
@@ -88,8 +126,11 @@ class ReviewSettings(Section):
 class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
     seeds: SeedSettings
+    annotator: AnnotatorSettings
     tagger: TaggerSettings
+    tagging: TaggingSettings
     discovery: DiscoverySettings
+    questions: QuestionSettings
     encoder: EncoderSettings
     scorer: ScorerSettings
     grouping: GroupingSettings
@@ -109,7 +150,7 @@ class Settings(Section):
 Overrides = dict[str, Any]
 
 DEFAULTS: Overrides = {
-    "tagger.steps": 400,
+    "tagger.steps": 200,
     "tagger.max_epochs": 6,
     "tagger.batch_size": 32,
     "tagger.learning_rate": 2e-4,
@@ -121,7 +162,13 @@ DEFAULTS: Overrides = {
 }
 # What changes for a tagger that is trained on a gold set, by the set's language.
 GOLD_DEFAULTS: dict[str, Overrides] = {
-    "en": {"tagger.steps": 900, "tagger.max_epochs": 12, "tagger.swap_share": 0.15},
+    "en": {
+        "tagger.steps": 900,
+        "tagger.max_epochs": 12,
+        "tagger.swap_share": 0.15,
+        "tagger.train_pieces": True,
+        "tagger.threshold": 0.5,
+    },
     "zh": {
         "tagger.model": "google-bert/bert-base-chinese",
         "tagger.layers": 4,
@@ -130,6 +177,10 @@ GOLD_DEFAULTS: dict[str, Overrides] = {
         "tagger.batch_size": 16,
         "tagger.learning_rate": 1e-4,
         "tagger.swap_share": 0.15,
+        "tagger.train_pieces": True,
+        "tagger.threshold": 0.5,
+        "tagger.consistency": 0,
+        "tagger.abbreviations": False,
     },
 }
 PRESETS: dict[str, Overrides] = {
@@ -147,8 +198,20 @@ RECIPES: dict[str, Overrides] = {
     "published": {
         "seeds.acronyms": False,
         "seeds.plurals": False,
+        "annotator.steps": 150,
+        "annotator.thin_frequent": True,
         "tagger.sentences_per_term": 1,
+        "tagger.empty_sentences": False,
         "tagger.swap_share": 0,
+        "tagger.train_pieces": True,
+        "tagger.tolerance": 0,
+        "tagger.self_training": 0,
+        "tagger.dictionary": False,
+        "tagger.abbreviations": False,
+        "tagger.consistency": 0,
+        "tagger.threshold": 0.5,
+        "discovery.noun_phrases": True,
+        "grouping.vocabulary_types": False,
         "discovery.min_confidence": 0,
         "discovery.abbreviations": False,
         "grouping.method": "components",

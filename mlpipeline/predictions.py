@@ -12,6 +12,9 @@ from kg.graph import store
 from kg.models import Job, Source
 from kg.text.spans import Mark, Span
 from mlpipeline import config
+from mlpipeline.ner.decoding import likely_mistakes
+from mlpipeline.ner.lexicon import Lexicon, Marker
+from mlpipeline.ner.networks import open_tagger
 from mlpipeline.runner import Runner
 from mlpipeline.stages import tables
 from mlpipeline.tagging import latest_tagger
@@ -63,7 +66,7 @@ def _matched(reporter: jobs.Reporter, documents: Documents) -> dict[int, list[Sp
     if not Source.objects.visible().filter(kind=Source.Kind.VOCABULARY).exists():
         raise UserError("The dictionary is made of the vocabularies. Import one first.")
     runner = Runner(reporter, config.resolve())
-    runner.read_sources("vocabulary")
+    runner.read_sources("vocabulary", "types")
     fields = list(tables.DOCUMENTS)[1:]
     rows = ((pk, *(getattr(d.document, name) for name in fields)) for pk, d in documents.items())
     runner.made["documents"] = runner.store.add_table(
@@ -88,18 +91,15 @@ def _tagged(
         if each.document.text_hash not in trained_on
     }
     reporter.step("Tag")
-    from mlpipeline.ner.tagger import Tagger
-
-    readings = Tagger(artifact.folder / tables.MODEL_FOLDER).read(
-        [record.text for record in unseen.values()],
-        [record.sentences() for record in unseen.values()],
-        reporter.progress,
-    )
-    by_document = dict(zip(unseen, readings, strict=True))
-    return (
-        {pk: reading.spans for pk, reading in by_document.items()},
-        {pk: reading.doubts for pk, reading in by_document.items()},
-    )
+    folder = artifact.folder / tables.MODEL_FOLDER
+    tagger, marker = open_tagger(folder), Marker(Lexicon.of(folder))
+    texts = {pk: record.text for pk, record in unseen.items()}
+    sentences = {pk: record.sentences() for pk, record in unseen.items()}
+    found, doubts = {}, Doubts()
+    for pk, words in tagger.read_each(texts, sentences, reporter.progress):
+        found[pk] = marker.mentions(texts[pk], sentences[pk], words, tagger.types)
+        doubts[pk] = [(sentence, likely_mistakes(words, sentence)) for sentence in sentences[pk]]
+    return found, doubts
 
 
 def _store_uncertainty(gold_set: GoldSet, doubts: Doubts) -> None:

@@ -1,6 +1,6 @@
-"""Loading, batching and optimising transformers, for the tagger and the encoder alike."""
+"""Loading and optimising transformers, for the tagger and the encoder alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +8,9 @@ import torch
 import transformers
 
 from kg.errors import UserError
+from mlpipeline.batching import padded
 from mlpipeline.progress import Progress
 
-BATCH_TOKENS = 2048
 WARMUP_SHARE = 0.05
 
 transformers.logging.set_verbosity_error()
@@ -62,32 +62,12 @@ def load(model_class: Any, name: str | Path, layers: int = 0, **options: Any) ->
     return model.to(device()).eval(), tokenizer
 
 
-def batches_by_length(lengths: Sequence[int], *, slack: float = 1.3) -> Iterator[list[int]]:
-    """Positions of sequences of like length, so that little time goes into padding."""
-    batch: list[int] = []
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        length = lengths[position]
-        if batch and (
-            length * (len(batch) + 1) > BATCH_TOKENS
-            or (length > slack * lengths[batch[0]] and len(batch) >= 8)
-        ):
-            yield batch
-            batch = []
-        batch.append(position)
-    if batch:
-        yield batch
-
-
-def pad(rows: Sequence[Sequence[int]], value: int, device: Any) -> torch.Tensor:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[value] * (width - len(row))] for row in rows], device=device)
-
-
 def model_inputs(rows: Sequence[Sequence[int]], model: Any, tokenizer: Any) -> dict[str, Any]:
-    return {
-        "input_ids": pad(rows, tokenizer.pad_token_id, model.device),
-        "attention_mask": pad([[1] * len(row) for row in rows], 0, model.device),
+    arrays = {
+        "input_ids": padded(rows, tokenizer.pad_token_id),
+        "attention_mask": padded([[1] * len(row) for row in rows], 0),
     }
+    return {name: torch.from_numpy(array).to(model.device) for name, array in arrays.items()}
 
 
 def optimise(
@@ -108,10 +88,11 @@ def optimise(
         model.set_attn_implementation("eager")  # Its backward pass is far quicker on short rows.
     pieces = model.get_input_embeddings()
     pieces.sparse = True
+    pieces.requires_grad_(piece_rate > 0)
     layers = [parameter for parameter in model.parameters() if parameter is not pieces.weight]
     optimisers = [
         torch.optim.Adam(layers, lr=rate, fused=True),
-        torch.optim.SparseAdam([pieces.weight], lr=piece_rate),
+        *([torch.optim.SparseAdam([pieces.weight], lr=piece_rate)] if piece_rate else []),
     ]
     schedules = [
         transformers.get_linear_schedule_with_warmup(optimiser, int(WARMUP_SHARE * steps), steps)

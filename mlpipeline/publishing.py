@@ -1,27 +1,46 @@
 """Writes a run's result as a hidden version of the graph, then makes it live in one step."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 from django.utils import timezone
 
 from curation import log, queue, replay
 from curation.models import QueueCount, ReviewItem
-from curation.regrouping import write_version
+from curation.refreshing import recount_for
+from curation.regrouping import Component, write_version
 from curation.synonyms.answers import QUEUE
 from curation.synonyms.enqueueing import Pair, enqueue
+from curation.terms import boundaries, candidates
+from curation.terms.enqueueing import Question, enqueue_questions
+from curation.terms.rules import anchor
 from kg import database, jobs
-from kg.graph import store
+from kg.graph import sightings, store
 from kg.graph.members import Member
-from kg.models import ConceptState, Graph, GraphVersion, Membership, Occurrence, Tagging
+from kg.models import (
+    ConceptState,
+    Correction,
+    Dropped,
+    Graph,
+    GraphVersion,
+    Membership,
+    Occurrence,
+    Search,
+    Sighting,
+    Tagging,
+)
+from kg.types.editing import ensure_types
 from mlpipeline.artifacts import Artifact, Report
 
 CATCH_UP_ROUNDS = 5
 PHASES = 5
 
 
-def publish(reporter: jobs.Reporter, discovery: Artifact, grouping: Artifact) -> Report:
+def publish(
+    reporter: jobs.Reporter, made: Mapping[str, Artifact], vocabulary_types: bool = True
+) -> Report:
+    discovery, grouping = made["discovery"], made["grouping"]
     prune()
     try:
         terms = discovery.table("terms")
@@ -29,19 +48,23 @@ def publish(reporter: jobs.Reporter, discovery: Artifact, grouping: Artifact) ->
         reporter.progress(1, PHASES)
         version = GraphVersion.objects.create(
             job=reporter.job,
-            tagging=_store_occurrences(reporter, discovery, ids),
+            tagging=_store_occurrences(reporter, made, ids),
             discovered_count=len(terms.filter(origin="discovered")),
         )
         reporter.progress(2, PHASES)
         position = log.position()
         members = _members(terms.with_columns(grouping.table("groups")), ids)
+        if not vocabulary_types:
+            _prefer_predicted_types(members.values())
         graph, concepts = write_version(version.pk, members, store.live_version_id())
         reporter.progress(3, PHASES)
         doubts = grouping.table("doubts").iter_rows()
         enqueue(
             version.pk, (Pair(ids[a], ids[b], *rest) for a, b, *rest in doubts), graph, concepts
         )
+        _ask(reporter, version, made["questions"], graph)
         database.refresh_statistics()
+        recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
         replay.relearn(version.pk)
         reporter.progress(4, PHASES)
         _switch(version, position)
@@ -53,20 +76,52 @@ def publish(reporter: jobs.Reporter, discovery: Artifact, grouping: Artifact) ->
         "concepts": version.concept_count,
         "discovered": version.discovered_count,
         "pairs to review": queue.open_count(QUEUE, version.pk),
+        "boundaries to review": queue.open_count(boundaries.QUEUE, version.pk),
+        "terms to review": queue.open_count(candidates.QUEUE, version.pk),
     }
 
 
-def _store_occurrences(reporter: jobs.Reporter, discovery: Artifact, ids: Sequence[int]) -> Tagging:
+def _store_occurrences(
+    reporter: jobs.Reporter, made: Mapping[str, Artifact], ids: Sequence[int]
+) -> Tagging:
+    discovery = made["discovery"]
     tagging, _ = Tagging.objects.get_or_create(
         artifact=discovery.key, defaults={"job": reporter.job}
     )
-    if not tagging.finished:
-        found = discovery.table("occurrences").iter_rows()
-        rows = ((tagging.pk, ids[term], document, spans) for term, document, spans in found)
-        database.insert(Occurrence, "tagging_id term_id document_id spans", rows)
-        tagging.finished = True
-        tagging.save()
+    if tagging.finished:
+        return tagging
+    found = discovery.table("occurrences").iter_rows()
+    rows = ((tagging.pk, ids[term], document, spans) for term, document, spans in found)
+    database.insert(Occurrence, "tagging_id term_id document_id spans", rows)
+    judged = discovery.table("candidates")
+    dropped = judged.filter(pl.col("reason") != "", pl.col("predictions") > 0).drop("chance")
+    terms = store.ensure_terms((text, "") for text in dropped["text"])
+    reasons = ((tagging.pk, t, *row[1:]) for t, row in zip(terms, dropped.iter_rows(), strict=True))
+    database.insert(Dropped, "tagging_id term_id reason type predictions", reasons)
+    ensure_types(set(judged["type"]))
+    tagging.last_document = made["documents"].table("documents").select(pl.max("id")).item() or 0
+    tagging.finished = True
+    tagging.save()
     return tagging
+
+
+def _ask(reporter: jobs.Reporter, version: GraphVersion, asked: Artifact, graph: Component) -> None:
+    rows = asked.table("questions").rows()
+    texts = list(dict.fromkeys(text for row in rows for text in row[:2] if text))
+    id_of = dict(zip(texts, store.ensure_terms((text, "") for text in texts), strict=True))
+    questions = [Question(id_of[term], id_of.get(longer), *rest) for term, longer, *rest in rows]
+    dropped = Dropped.objects.filter(tagging=version.tagging).values_list("term", flat=True)
+    shown = {*dropped, *(question.longer or question.term for question in questions)}
+    decided = {term for statement in graph.standing if (term := anchor(statement))}
+    sightings.search(version.tagging, shown | decided, reporter.progress)
+    enqueue_questions(version.pk, questions, graph)
+
+
+def _prefer_predicted_types(members: Collection[Member]) -> None:
+    predicted = {member.machine_group for member in members if member.type_votes}
+    for member in members:
+        if member.machine_group in predicted:
+            member.listed_types = {}
 
 
 def _members(terms: pl.DataFrame, ids: Sequence[int]) -> dict[int, Member]:
@@ -80,6 +135,7 @@ def _members(terms: pl.DataFrame, ids: Sequence[int]) -> dict[int, Member]:
             row["codes"],
             json.loads(row["type_votes"]),
             row["is_heading"],
+            listed_types=json.loads(row["listed_types"]),
         )
         for term, row in zip(ids, terms.iter_rows(named=True), strict=True)
     }
@@ -102,10 +158,11 @@ def prune() -> None:
     """Delete every version but the live and the previous one, and what only they used."""
     kept = [pk for pk in Graph.objects.values_list("live", "previous").get() if pk]
     for version in GraphVersion.objects.exclude(pk__in=kept):
-        for model in (ReviewItem, QueueCount, ConceptState, Membership):
+        for model in (ReviewItem, QueueCount, ConceptState, Membership, Correction):
             database.delete_in_batches(model.objects.filter(version=version))
         version.delete()
     for tagging in Tagging.objects.filter(graphversion=None):
         Tagging.objects.filter(pk=tagging.pk).update(finished=False)
-        database.delete_in_batches(Occurrence.objects.filter(tagging=tagging))
+        for owned in (Occurrence, Dropped, Search, Sighting):
+            database.delete_in_batches(owned.objects.filter(tagging=tagging))
         tagging.delete()

@@ -58,7 +58,7 @@ def run(
         if name == until:
             return result
     with runner.recording(PUBLISH, TITLES[PUBLISH]) as record:
-        record.report = publish(reporter, runner.made["discovery"], runner.made["grouping"])
+        record.report = publish(reporter, runner.made, runner.settings.grouping.vocabulary_types)
     return result | {name.replace(" ", "_"): value for name, value in record.report.items()}
 
 

@@ -10,15 +10,17 @@ from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file
-from kg.readers.corpora import read_corpus
-from kg.text.spans import Mark
+from kg.readers.corpora import Text, read_corpus
+from kg.text.spans import Mark, Span
 from mlpipeline.artifacts import Artifact
 from mlpipeline.models import StageRun
+from mlpipeline.ner.lexicon import Lexicon, Marker
+from mlpipeline.ner.networks import open_tagger
+from mlpipeline.ner.tagger import TEXTS_AT_ONCE, Words
 from mlpipeline.runner import artifact_store
 from mlpipeline.stages.tables import MODEL_FOLDER
 
 FORMATS = ("pubtator", "conll", "jsonl")
-DOCUMENTS_AT_ONCE = 200
 
 
 def latest_tagger(**conditions: Any) -> Artifact | None:
@@ -29,25 +31,34 @@ def latest_tagger(**conditions: Any) -> Artifact | None:
 
 
 def tag(
-    reporter: jobs.Reporter, files: list[str], output: str, file_format: str, model: str = ""
+    reporter: jobs.Reporter,
+    files: list[str],
+    output: str,
+    file_format: str,
+    model: str = "",
+    arithmetic: str = "auto",
 ) -> dict[str, Any]:
     if not model:
         if (latest := latest_tagger()) is None:
             raise UserError("No tagger has been trained yet. Start a run first, or name a model.")
         model = str(latest.folder / MODEL_FOLDER)
     reporter.step("Load the tagger")
-    from mlpipeline.ner.tagger import Tagger
-
-    tagger, counts = Tagger(model), Counter(documents=0, spans=0)
+    tagger, marker = open_tagger(model, arithmetic), Marker(Lexicon.of(model))
+    counts = Counter(documents=0, spans=0)
     reporter.step("Tag")
 
+    def read(chunk: list[Text]) -> list[tuple[Annotated, list[Span], Words]]:
+        records = [Annotated(document, None) for document in chunk]
+        sentences = [record.sentences() for record in records]
+        words = tagger.read([record.text for record in records], sentences)
+        return list(zip(records, sentences, words, strict=True))
+
     def tagged() -> Iterator[Annotated]:
-        for chunk in database.chunks(read_corpus(files), DOCUMENTS_AT_ONCE):
-            records = [Annotated(document, None) for document in chunk]
-            readings = tagger.read([r.text for r in records], [r.sentences() for r in records])
-            for record, reading in zip(records, readings, strict=True):
-                counts.update(documents=1, spans=len(reading.spans))
-                yield record._replace(marks=[Mark(*span) for span in reading.spans])
+        for chunk in map(read, database.chunks(read_corpus(files), TEXTS_AT_ONCE)):
+            for record, sentences, words in chunk:
+                spans = marker.mentions(record.text, sentences, words, tagger.types)
+                counts.update(documents=1, spans=len(spans))
+                yield record._replace(marks=[Mark(*span) for span in spans])
             reporter.progress(counts["documents"], 0)
         if not counts["documents"]:
             raise UserError(f"{Path(files[0]).name}: no documents found")

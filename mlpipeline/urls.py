@@ -6,6 +6,7 @@ urlpatterns = [
     path("runs/", runs.runs, name="runs"),
     path("runs/start/", runs.start_run, name="start_run"),
     path("runs/<id:pk>/", runs.run, name="run"),
+    path("runs/<id:pk>/cleaning/", runs.cleaning, name="cleaning"),
     path("tools/", tools.tools, name="tools"),
     path("tools/graph/", tools.start_graph_export, name="export_graph"),
     path("tools/feedback/", tools.start_feedback_export, name="export_feedback"),

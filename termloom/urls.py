@@ -1,5 +1,5 @@
 from django.urls import include, path, register_converter
-from django.urls.converters import IntConverter
+from django.urls.converters import IntConverter, StringConverter
 
 from termloom import views
 
@@ -8,7 +8,12 @@ class IdConverter(IntConverter):
     regex = "[0-9]{1,15}"  # A longer number would overflow the database's integers.
 
 
+class CurieConverter(StringConverter):
+    regex = "[^/]+:[^/]+"
+
+
 register_converter(IdConverter, "id")
+register_converter(CurieConverter, "curie")
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -6,7 +6,7 @@ from django.shortcuts import render
 
 from curation import adjudication, history, queue
 from curation.gold import progress
-from curation.synonyms.answers import QUEUE
+from curation.kinds import KINDS
 from curation.synonyms.quality import audited_precision
 from kg import jobs
 from kg.graph import store
@@ -29,7 +29,7 @@ def home(request: Request) -> HttpResponse:
     }
     if version:
         context |= {
-            "open_pairs": queue.open_count(QUEUE, version.pk),
+            "queues": [(kind, queue.open_count(name, version.pk)) for name, kind in KINDS.items()],
             "disputes": len(adjudication.one_for_each_dispute()),
             "precision": audited_precision(version.pk),
             "untrained": judgements_since_training(),

@@ -34,7 +34,11 @@ def home(settings, tmp_path):
 def committing_db(transactional_db):
     """Real commits, for threads. Such a test empties the tables, starting rows included."""
     if not Graph.objects.exists():
-        for name in ("kg.migrations.0002_starting_rows", "curation.migrations.0002_synonym_queue"):
+        for name in (
+            "kg.migrations.0002_starting_rows",
+            "curation.migrations.0002_synonym_queue",
+            "curation.migrations.0005_term_queue_rows",
+        ):
             importlib.import_module(name).create(apps, None)
 
 
@@ -97,6 +101,8 @@ def tiny_settings(tiny_model):
     return {
         "tagger.model": tiny_model,
         "tagger.steps": 120,
+        "tagger.self_training": 0,
+        "tagger.train_pieces": True,
         "tagger.max_epochs": 60,
         "tagger.batch_size": 16,
         "tagger.learning_rate": 0.005,

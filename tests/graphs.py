@@ -5,10 +5,12 @@ import json
 
 import polars as pl
 
+from curation.answering import Details
 from curation.synonyms import answers
 from kg import jobs
 from kg.graph import store
 from kg.models import Job, Membership, Term
+from mlpipeline import sources
 from mlpipeline.publishing import publish
 from mlpipeline.runner import artifact_store
 from mlpipeline.stages import tables
@@ -38,6 +40,7 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, repo
             "vocabulary" if text in codes else "discovered",
             json.dumps({types.get(text, "Disease or Syndrome"): 1}),
             False,
+            json.dumps({types.get(text, "Disease or Syndrome"): 1} if text in codes else {}),
         )
         for text in texts
     ]
@@ -53,13 +56,21 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, repo
     )
 
 
-def publish_tables(terms, groups, doubts, occurrences=(), reporter=jobs.Reporter):
-    found = tables.table(tables.OCCURRENCES, occurrences)
-    discovery = _artifact("discovery", terms=terms, occurrences=found)
-    grouping = _artifact("grouping", groups=groups, doubts=doubts)
+def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, **rows):
+    """`rows` may hold those of the tables occurrences, candidates and questions."""
+    given = {
+        name: tables.table(getattr(tables, name.upper()), rows.get(name, ()))
+        for name in ("occurrences", "candidates", "questions")
+    }
+    made = {
+        "documents": _artifact("documents", documents=sources.documents()),
+        "questions": _artifact("questions", questions=given.pop("questions")),
+        "discovery": _artifact("discovery", terms=terms, **given),
+        "grouping": _artifact("grouping", groups=groups, doubts=doubts),
+    }
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
-    return publish(reporter(job), discovery, grouping)
+    return publish(reporter(job), made)
 
 
 def term(text):
@@ -91,4 +102,4 @@ def answer(user, a, verdict, b, **options):
     """Read as a sentence: 'broader' says that `a` is the broader term."""
     if term(a) > term(b):
         verdict = {"broader": "narrower", "narrower": "broader"}.get(verdict, verdict)
-    return answers.answer_pair(user, subject(a, b), verdict, **options)
+    return answers.answer_pair(user, subject(a, b), verdict, Details(**options))

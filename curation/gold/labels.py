@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kg.errors import UserError
-from kg.graph.type_groups import GROUPS
 from kg.models import SemanticType
+from kg.types.scheme import types_in
 
 KEYS = "123456789" + string.ascii_lowercase + "0"
 COLOURS = [
@@ -14,7 +14,7 @@ COLOURS = [
     *("#b22746", "#5c7c00", "#00878f", "#6b6ecf", "#7f7f7f"),
 ]
 MAX_LABELS = 200
-DISEASE_TYPES = GROUPS["disorder"]
+DISEASE_TYPES = [*types_in("disorder"), "Disease"]
 
 Label = dict[str, Any]
 
@@ -58,7 +58,9 @@ PRESETS = {
 
 def preset_labels(preset: str) -> list[Label]:
     if preset == "bios":
-        return extended([], SemanticType.objects.values_list("name", flat=True))
+        return extended(
+            [], SemanticType.objects.filter(broader=None).values_list("name", flat=True)
+        )
     if preset == "own":
         return []
     gene, protein, disease = extended([], ["gene", "protein", "disease"])

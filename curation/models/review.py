@@ -30,6 +30,7 @@ class Judgement(models.Model):
         REJECT = "reject", "not a term"
         PREFER = "prefer", "set the preferred term"
         RETYPE = "retype", "set the types"
+        RESTORE = "restore", "restore a dropped term"
         RULING = "ruling"
         UNDO = "undo"
         RECOUNT = "recount", "lower the number of raters"
@@ -111,7 +112,7 @@ class ReviewItem(models.Model):
     left = models.ForeignKey(Term, models.PROTECT, related_name="+", db_index=False)
     right = models.ForeignKey(Term, models.PROTECT, null=True, related_name="+", db_index=False)
     state = models.CharField(max_length=10, choices=State)
-    band = models.CharField(max_length=8, choices=Band)
+    band = models.CharField(max_length=8, choices=Band, blank=True)
     language = models.CharField(max_length=8)
     left_type = models.CharField(max_length=100)
     right_type = models.CharField(max_length=100)
@@ -120,7 +121,7 @@ class ReviewItem(models.Model):
     cosine = models.FloatField()
     prior = models.FloatField()  # the model's chance of "yes"
     chance = models.FloatField()  # the same after answers to items of its pattern
-    benefit = models.FloatField()
+    benefit = models.FloatField()  # for a boundary or a new term, its number of places
     priority = models.FloatField()
     holder = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False

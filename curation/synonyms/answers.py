@@ -1,18 +1,17 @@
 """A curator's answer about a pair of terms, as decisions in the log."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
-from curation import log, queue
-from curation.models import Judgement
+from curation import answering, log, queue
+from curation.answering import Details
 from curation.verdicts import Statement, Verdict
+from kg import database
 from kg.errors import UserError
 from kg.graph import store
 from kg.graph.members import prominence
-from kg.models import Term
 from termloom.accounts.models import User
 
-QUEUE = "synonym"
+QUEUE = queue.PAIRS
 ANSWERS = {
     "same": "same",
     "different": "different",
@@ -30,12 +29,10 @@ def subject_of(a: int, b: int) -> str:
 
 
 def terms_of(subject: str) -> tuple[int, int]:
-    name, *ids = subject.split(":")
-    if name == QUEUE and len(ids) == 2 and all(i.isdecimal() and len(i) < 16 for i in ids):
-        left, right = map(int, ids)
-        if left != right and subject == subject_of(left, right):
-            return left, right
-    raise UserError("That is not a pair of terms.")
+    left, right = answering.ids_in(subject, QUEUE, 2)
+    if left > right:
+        raise UserError("The term with the lower id comes first.")
+    return left, right
 
 
 def merge_statements(
@@ -77,41 +74,17 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     return [Statement(answer, left, right)]
 
 
-def answer_pair(
-    user: User, subject: str, answer: str, *, comment: str = "", token: str = ""
-) -> int:
+def answer_pair(user: User, subject: str, answer: str, details: Details | None = None) -> int:
     """Record an answer and return its judgement's id. Repeating it records nothing new."""
     with log.deciding(user) as version:
-        return _answer(version, user, subject, answer, comment, token)
+        return _answer(version, user, subject, answer, details or Details())
 
 
-def _answer(version: int, user: User, subject: str, answer: str, comment: str, token: str) -> int:
+def _answer(version: int, user: User, subject: str, answer: str, details: Details) -> int:
     proposed = statements_for(version, subject, answer)
-    own = [vote for vote in log.votes_on(subject) if vote.author == user.pk]
-    for vote in own:
-        if vote.answer == answer:
-            return vote.judgement
-        if vote.answer != Verdict.UNSURE:
-            raise UserError(f"You have answered '{ANSWERS[vote.answer]}' here. Undo that first.")
-    asked: dict[str, Any] = {}
-    for item in queue.find(version, [subject]):
-        evidence = {"band": item.band, "cosine": item.cosine, "chance": item.chance}
-        asked = {"evidence": evidence | {"version": version}, "pattern": item.pattern}
-    if not asked and Term.objects.filter(pk__in=terms_of(subject)).count() < 2:
+    if len(database.select("SELECT 1 FROM kg_term WHERE id IN :ids", ids=terms_of(subject))) < 2:
         raise UserError("That is not a pair of terms.")
-    return log.record(
-        version,
-        user,
-        Judgement.Action.ANSWER,
-        proposed,
-        replaces=[vote.judgement for vote in own],
-        subject=subject,
-        answer=answer,
-        raters=log.raters_for(subject),
-        comment=comment,
-        token=token,
-        **asked,
-    ).pk
+    return answering.record_answer(version, user, subject, answer, proposed, details)
 
 
 def answer_group(user: User, answers: Mapping[str, str], token: str) -> None:
@@ -119,15 +92,4 @@ def answer_group(user: User, answers: Mapping[str, str], token: str) -> None:
     with log.deciding(user) as version:
         if not log.is_recorded(token):
             for subject, answer in answers.items():
-                _answer(version, user, subject, answer, "", token)
-
-
-def latest_answer(user: User) -> int | None:
-    """The user's newest judgement in this queue that is not undone."""
-    own = Judgement.objects.filter(author=user, action=Judgement.Action.ANSWER, undone_by=None)
-    return (
-        own.filter(subject__startswith=f"{QUEUE}:")
-        .order_by("pk")
-        .values_list("pk", flat=True)
-        .last()
-    )
+                _answer(version, user, subject, answer, Details(token=token))

@@ -141,7 +141,8 @@ def prefer(user: User, concept: int, terms: Collection[int], token: str = "") ->
 
 def set_types(user: User, concept: int, types: Sequence[str], token: str = "") -> Judgement:
     def propose(version: int, members: list[Member]) -> list[Statement]:
-        if not types or not set(types) <= set(SemanticType.objects.values_list("name", flat=True)):
+        broad = SemanticType.objects.filter(broader=None)
+        if not types or not set(types) <= set(broad.values_list("name", flat=True)):
             raise UserError("Choose at least one of the listed types.")
         return [Statement(Verdict.TYPES, members[0].term, value=list(dict.fromkeys(types)))]
 

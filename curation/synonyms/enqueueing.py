@@ -36,7 +36,7 @@ def enqueue(
         terms = min(pair.left, pair.right), max(pair.left, pair.right)
         left, right = (graph.members[term] for term in terms)
         a, b = (concepts.get(member.concept or 0, nothing) for member in (left, right))
-        subject, worth = subject_of(*terms), queue.benefit(a[2:], b[2:])
+        subject, worth = subject_of(*terms), queue.benefit(a.size, b.size)
         audit = pair.band == ReviewItem.Band.AUDIT
         items.append(
             {

@@ -7,11 +7,12 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from curation import adjudication, history
+from curation import adjudication, history, queue
+from curation.kinds import kind_of, statements_for
 from curation.models import Judgement
-from curation.synonyms.answers import statements_for
-from curation.synonyms.cards import build_card
+from curation.terms import candidates
 from kg.graph import store
+from kg.models import SemanticType
 from kg.views import inputs
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
@@ -39,15 +40,19 @@ def disputes(request: Request) -> HttpResponse:
                 "count": len(waiting),
                 "sides": sides,
                 "obstacles": obstacles,
-                "card": build_card(request.user, version, subject) if subject else None,
                 "may_rule": dispute.may_be_ruled_by(request.user),
             }
+            if subject:
+                kind, item = kind_of(subject), next(iter(queue.find(version, [subject])), None)
+                context["card"] = kind.build_card(request.user, version, subject, item)
+                context |= {"kind": kind, "types": SemanticType.objects.all()}
     return render(request, "curation/disputes.html", context)
 
 
 @require_POST
 def rule(request: Request, pk: int) -> HttpResponse:
     answer, comment = (inputs.text(request.POST, name) for name in ("verdict", "comment"))
+    answer = candidates.encoded(answer, inputs.text(request.POST, "type_name"))
     adjudication.rule(
         request.user, get_object_or_404(Judgement, pk=pk), answer, statements_for, comment
     )

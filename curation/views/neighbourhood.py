@@ -23,7 +23,9 @@ MOST_NEIGHBOURS = 40
 def _review_filters(request: Request) -> str:
     """The query of the review page that led here, to which saving returns."""
     origin = urlsplit(request.headers.get("Referer", ""))
-    return origin.query if origin.path == reverse("review") else ""
+    return (
+        origin.query if origin.path in (reverse("review"), reverse("queue", args=[QUEUE])) else ""
+    )
 
 
 @never_cache

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from curation import history, log
+from curation.kinds import KINDS, kind_of
 from curation.models import Queue
 from curation.synonyms.answers import QUEUE
 from curation.synonyms.quality import audited_precision, curator_agreement
@@ -33,7 +34,7 @@ def quality(request: Request) -> HttpResponse:
         "precision": audited_precision(store.live_version_id()),
         "pairs": pairs,
         "alpha": alpha,
-        "raters": Queue.objects.get(name=QUEUE).raters,
+        "queues": [(KINDS[each.name], each.raters) for each in Queue.objects.order_by("name")],
         "most_raters": log.MAX_RATERS,
     }
     return render(request, "curation/quality.html", context)
@@ -41,6 +42,7 @@ def quality(request: Request) -> HttpResponse:
 
 @require_POST
 def set_raters(request: Request) -> HttpResponse:
-    log.set_raters(request.user, QUEUE, inputs.number(request.POST, "raters"))
+    name = inputs.text(request.POST, "queue") or QUEUE
+    log.set_raters(request.user, kind_of(name).name, inputs.number(request.POST, "raters"))
     messages.success(request, "Saved.")
     return redirect("quality")

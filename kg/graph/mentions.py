@@ -1,13 +1,15 @@
 """Where terms occur: sentences around a term, and a document cut at its mentions."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kg import database
-from kg.models import Document, GraphVersion
+from kg.graph import store
+from kg.models import Document, Membership
 
 CONTEXT_CHARACTERS = 160
+_TAGGING = "(SELECT tagging_id FROM kg_graphversion WHERE id = :version)"
 
 
 class Context(NamedTuple):
@@ -29,47 +31,74 @@ class Piece(NamedTuple):
     origin: str = ""
 
 
+def _context(document: int, identifier: str, text: str, place: Sequence[int]) -> Context:
+    start, end, first, last = place
+    before, after = text[first:start], text[end:last]
+    if len(before) > CONTEXT_CHARACTERS:
+        before = "… " + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+    if len(after) > CONTEXT_CHARACTERS:
+        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    return Context(document, identifier, start, before, text[start:end], after)
+
+
 def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Context]:
     """The term's first sentence in each of up to `limit` documents."""
     rows = database.select(
-        """SELECT d.id, d.identifier, d.text, o.spans
-        FROM kg_occurrence o JOIN kg_document d ON d.id = o.document_id
-        WHERE o.tagging_id = (SELECT tagging_id FROM kg_graphversion WHERE id = :version)
-        AND o.term_id = :term ORDER BY o.document_id LIMIT :limit OFFSET :offset""",
+        f"""SELECT d.id, d.identifier, d.text, o.spans FROM (
+            SELECT document_id, spans FROM kg_occurrence o
+            WHERE tagging_id = {_TAGGING} AND term_id = :term AND NOT EXISTS (
+                SELECT 1 FROM kg_correction c WHERE c.version_id = :version
+                AND c.term_id = :term AND c.document_id = o.document_id)
+            UNION ALL SELECT document_id, spans FROM kg_correction
+            WHERE version_id = :version AND term_id = :term AND spans <> '[]'
+            ORDER BY document_id LIMIT :limit OFFSET :offset
+        ) o JOIN kg_document d ON d.id = o.document_id ORDER BY d.id""",
         version=version,
         term=term,
         limit=limit,
         offset=offset,
     )
-    found = []
-    for document, identifier, text, spans in rows:
-        start, end, first, last = json.loads(spans)[0]
-        before, after = text[first:start], text[end:last]
-        if len(before) > CONTEXT_CHARACTERS:
-            before = "… " + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-        if len(after) > CONTEXT_CHARACTERS:
-            after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
-        found.append(Context(document, identifier, start, before, text[start:end], after))
-    return found
+    return [_context(pk, name, text, json.loads(spans)[0]) for pk, name, text, spans in rows]
 
 
-def pieces(version: GraphVersion | None, document: Document) -> Iterator[Piece]:
-    """The whole text in order, also cut where the title ends. Rejected terms are not marked."""
+def sighted(version: int, term: int, limit: int) -> list[Context]:
+    """Places where a string is written, marked or not: one in each document, then the others."""
     rows = database.select(
-        """SELECT o.spans, m.term_id, m.concept_id, m.origin FROM kg_occurrence o
-        JOIN kg_membership m ON m.version_id = :version AND m.term_id = o.term_id
-        WHERE o.document_id = :document AND o.tagging_id = :tagging
-        AND (m.concept_id IS NOT NULL OR m.origin = 'ambiguous')""",
-        version=version and version.pk,
-        tagging=version and version.tagging_id,
-        document=document.pk,
+        f"""SELECT d.id, d.identifier, d.text, s.spans
+        FROM kg_sighting s JOIN kg_document d ON d.id = s.document_id
+        WHERE s.tagging_id = {_TAGGING} AND s.term_id = :term
+        ORDER BY s.document_id LIMIT :limit""",
+        version=version,
+        term=term,
+        limit=limit,
     )
-    marks = [(span[0], span[1], rest) for spans, *rest in rows for span in json.loads(spans)]
-    marks += [(place, place, []) for place in (document.title_length, len(document.text))]
+    places = [
+        (turn, _context(pk, name, text, place))
+        for pk, name, text, spans in rows
+        for turn, place in enumerate(json.loads(spans)[:limit])
+    ]
+    return [context for _, context in sorted(places)[:limit]]
+
+
+def pieces(
+    version: int, document: Document, places: Mapping[int, Sequence[Sequence[int]]]
+) -> Iterator[Piece]:
+    """The whole text in order, also cut where the title ends. `places` are by term.
+
+    Rejected terms are not marked, nor is a term inside another.
+    """
+    marks = [
+        (start, end, (m.term, m.concept, m.origin))
+        for m in store.load_members(version, terms=list(places)).values()
+        if m.concept or m.origin == Membership.Origin.AMBIGUOUS
+        for start, end, *_ in places[m.term]
+    ]
+    cuts = [(place, place, None) for place in (document.title_length, len(document.text))]
     position = 0
-    for start, end, term in sorted(marks, key=lambda mark: mark[:2]):
+    for start, end, term in sorted([*marks, *cuts], key=lambda mark: (mark[0], -mark[1])):
         if start > position:
             yield Piece(document.text[position:start], position)
-        if term:
+        if term and start >= position:
             yield Piece(document.text[start:end], start, *term)
-        position = max(position, end)
+        if start >= position:
+            position = end

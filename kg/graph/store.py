@@ -12,8 +12,8 @@ from kg.models import ConceptState, Graph, GraphVersion, Membership, Term
 from kg.text.keys import language_of, term_key
 
 _MEMBERS = """SELECT m.term_id, t.text, m.machine_group, m.origin, m.count, m.codes, m.type_votes,
-    m.is_heading, m.concept_id FROM kg_membership m JOIN kg_term t ON t.id = m.term_id
-    WHERE m.version_id = :version AND """
+    m.is_heading, m.concept_id, m.listed_types FROM kg_membership m
+    JOIN kg_term t ON t.id = m.term_id WHERE m.version_id = :version AND """
 
 
 def live_version() -> GraphVersion | None:
@@ -54,14 +54,13 @@ def load_members(
 
 
 def _member(*row: Any) -> Member:
-    term, text, group, origin, count, codes, votes, is_heading, concept = row
-    return Member(
-        term, text, group, origin, count, json.loads(codes), json.loads(votes), is_heading, concept
-    )
+    term, text, group, origin, count, codes, votes, is_heading, concept, listed = row
+    codes, votes, listed = json.loads(f"[{codes},{votes},{listed}]")
+    return Member(term, text, group, origin, count, codes, votes, is_heading, concept, listed)
 
 
 def insert_members(version: int, members: Iterable[Member]) -> None:
-    columns = "machine_group origin count codes type_votes is_heading"
+    columns = "machine_group origin count codes type_votes is_heading listed_types"
     values = attrgetter("term", "concept", *columns.split())
     rows = ((version, *values(member)) for member in members)
     database.insert(Membership, f"version_id term_id concept_id {columns}", rows)
@@ -70,9 +69,20 @@ def insert_members(version: int, members: Iterable[Member]) -> None:
 def insert_concepts(version: int, summaries: Mapping[int, Summary]) -> None:
     database.insert(
         ConceptState,
-        "version_id concept_id preferred_id types term_count mention_count",
+        "version_id concept_id preferred_id types term_count mention_count finer_types",
         ((version, concept, *summary) for concept, summary in summaries.items()),
     )
+
+
+def add_mentions(version: int, gained: Mapping[int, int]) -> None:
+    for term, count in gained.items():
+        database.execute(
+            "UPDATE kg_membership SET count = count + :count"
+            " WHERE version_id = :version AND term_id = :term",
+            count=count,
+            version=version,
+            term=term,
+        )
 
 
 def ensure_terms(spellings: Iterable[tuple[str, str]]) -> list[int]:

@@ -5,19 +5,20 @@ from kg.models.graph import (
     Graph,
     GraphVersion,
     Membership,
-    Occurrence,
     SemanticType,
-    Tagging,
     Term,
 )
 from kg.models.jobs import Job
+from kg.models.occurrences import Correction, Dropped, Occurrence, Search, Sighting, Tagging
 from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry
 
 __all__ = [
     "Concept",
     "ConceptState",
     "CorpusDocument",
+    "Correction",
     "Document",
+    "Dropped",
     "FormerTerm",
     "Graph",
     "GraphVersion",
@@ -25,7 +26,9 @@ __all__ = [
     "Job",
     "Membership",
     "Occurrence",
+    "Search",
     "SemanticType",
+    "Sighting",
     "Source",
     "Tagging",
     "Term",

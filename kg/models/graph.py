@@ -3,17 +3,24 @@
 from django.db import models
 
 from kg.models.jobs import Job
-from kg.models.sources import Document
 
 
 class SemanticType(models.Model):
+    """A concept has broad types. A finer one that it was given is kept as 'is a'."""
+
     name = models.CharField(max_length=100, unique=True)
+    broader = models.ForeignKey("self", models.PROTECT, null=True, related_name="finer")
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def path(self) -> list[str]:
+        """Its broad type, then itself if it is a finer one."""
+        return [self.broader.name, self.name] if self.broader else [self.name]
 
 
 class Term(models.Model):
@@ -51,35 +58,11 @@ class FormerTerm(models.Model):
     term = models.ForeignKey(Term, models.PROTECT)
 
 
-class Tagging(models.Model):
-    """One output of the discovery stage; versions that share it share its occurrences."""
-
-    artifact = models.CharField(max_length=100, unique=True)
-    job = models.ForeignKey(Job, models.PROTECT)
-    finished = models.BooleanField(default=False)
-
-
-class Occurrence(models.Model):
-    """A term in a document. Each span is [start, end, sentence start, sentence end]."""
-
-    tagging = models.ForeignKey(Tagging, models.PROTECT, db_index=False)
-    term = models.ForeignKey(Term, models.PROTECT, db_index=False)
-    document = models.ForeignKey(Document, models.PROTECT)
-    spans = models.JSONField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["tagging", "term", "document"], name="unique_occurrence"
-            )
-        ]
-
-
 class GraphVersion(models.Model):
     """What one run made. Counts are stored because counting rows is slow."""
 
     job = models.OneToOneField(Job, models.PROTECT, related_name="version")
-    tagging = models.ForeignKey(Tagging, models.PROTECT)
+    tagging = models.ForeignKey("Tagging", models.PROTECT)
     term_count = models.BigIntegerField(default=0)
     concept_count = models.BigIntegerField(default=0)
     discovered_count = models.BigIntegerField(default=0)
@@ -116,7 +99,9 @@ class Membership(models.Model):
     origin = models.CharField(max_length=12, choices=Origin)
     count = models.BigIntegerField(default=0)
     codes = models.JSONField(default=list)  # [[vocabulary, id], ...]
+    # Counts by type: of the tagger's predictions, and of the vocabularies' entries.
     type_votes = models.JSONField(default=dict)
+    listed_types = models.JSONField(default=dict)
     is_heading = models.BooleanField(default=False)  # its vocabulary lists it first for its id
 
     class Meta:
@@ -134,6 +119,7 @@ class ConceptState(models.Model):
     concept = models.ForeignKey(Concept, models.PROTECT, db_index=False)
     preferred = models.ForeignKey(Term, models.PROTECT, db_index=False)
     types = models.JSONField()
+    finer_types = models.JSONField(default=list)
     term_count = models.IntegerField()
     mention_count = models.BigIntegerField()
 

@@ -1,6 +1,7 @@
 """Cuts a document into sentences."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 
 from sentencex import get_sentence_boundaries
 
@@ -16,3 +17,12 @@ def split_sentences(text: str, language: str, title_length: int = 0) -> Iterator
             if stripped := sentence.strip():
                 start += offset + len(sentence) - len(sentence.lstrip())
                 yield Span(start, start + len(stripped))
+
+
+def with_sentences(span: Span, sentences: Sequence[Span]) -> list[int]:
+    """[start, end, start of its first sentence, end of its last], as occurrences are stored."""
+    first, last = (
+        sentences[bisect_right(sentences, place, key=lambda sentence: sentence.start) - 1]
+        for place in (span.start, span.end - 1)
+    )
+    return [span.start, span.end, first.start, last.end]

@@ -11,7 +11,7 @@ from curation.regrouping import load_component
 from kg import database
 from kg.graph import ledger, mentions, search, store
 from kg.graph.members import prominence
-from kg.models import Concept, ConceptState, Membership, SemanticType, Term
+from kg.models import Concept, ConceptState, Dropped, Membership, SemanticType, Term
 from kg.views import inputs
 from kg.views.filters import concept_url
 from termloom.accounts.access import Request
@@ -55,13 +55,13 @@ def concept(request: Request, curie: str) -> HttpResponse:
     contexts = [c for member in mentioned for c in mentions.contexts(version, member.term, 2)]
     context = {
         "state": state,
-        "members": [(member, Membership.Origin(member.origin).label) for member in members],
+        "members": members,
         "codes": sorted({tuple(code) for member in members for code in member.codes}),
         "parents": states.filter(concept__in=[b for a, b in relations if a == number]),
         "children": states.filter(concept__in=[a for a, b in relations if b == number]),
         "contexts": visible_contexts(request.user, contexts),
         "lines": history.lines(judgements, request.user, HISTORY_LINES),
-        "types": SemanticType.objects.all(),
+        "types": SemanticType.objects.filter(broader=None),
         "token": log.new_token(),
     }
     return render(request, "kg/concept.html", context)
@@ -77,10 +77,13 @@ def term(request: Request, pk: int) -> HttpResponse:
     )
     offset = inputs.number(request.GET, "from")
     contexts = mentions.contexts(version, pk, CONTEXTS + 1, offset)
+    if not contexts and not offset:
+        contexts = mentions.sighted(version, pk, CONTEXTS)
     states = ConceptState.objects.filter(version=version).select_related("preferred")
     context = {
         "term": found,
         "member": member,
+        "dropped": Dropped.objects.filter(tagging__graphversion=version, term=found).first(),
         "state": states.filter(concept=member.concept_id).first() if member else None,
         "senses": Membership.objects.filter(version=version, term__key=found.key)
         .exclude(term=found)

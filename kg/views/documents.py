@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from curation.gold import blindness
+from curation.terms import overlay
 from kg import database
 from kg.graph import mentions, store
 from kg.models import ConceptState, Document
@@ -16,15 +17,17 @@ LISTED_CONCEPTS = 100
 
 @database.snapshot()
 def document(request: Request, pk: int) -> HttpResponse:
-    found, version = get_object_or_404(Document.objects.visible(), pk=pk), store.live_version()
+    found, version = (
+        get_object_or_404(Document.objects.visible(), pk=pk),
+        store.live_version_id() or 0,
+    )
     is_blind = bool(blindness.hidden_from(request.user, [pk]))
-    pieces = list(mentions.pieces(None if is_blind else version, found))
+    places = {} if is_blind else overlay.corrected(version, [pk])[pk]
+    pieces = list(mentions.pieces(version, found, places))
     counts = dict(
         Counter(piece.concept for piece in pieces if piece.concept).most_common(LISTED_CONCEPTS)
     )
-    states = ConceptState.objects.filter(
-        version=version.pk if version else 0, concept__in=list(counts)
-    )
+    states = ConceptState.objects.filter(version=version, concept__in=list(counts))
     body = [piece for piece in pieces if piece.start >= found.title_length]
     context = {
         "document": found,

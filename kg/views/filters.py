@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from kg.graph import ledger
+from kg.models import Membership
 
 register = template.Library()
 register.filter("curie", ledger.curie)
@@ -22,6 +23,17 @@ def nav_link(context: template.RequestContext, name: str, label: str) -> str:
     url = reverse(name)
     here = context.request.path.startswith(url)
     return format_html('<a href="{}"{}>{}</a>', url, " aria-current=page" if here else "", label)
+
+
+@register.filter
+def origin(code: str) -> str:
+    return str(Membership.Origin(code).label)
+
+
+@register.filter
+def votes(counts: dict[str, int]) -> str:
+    ranked = sorted(counts.items(), key=lambda vote: -vote[1])
+    return "; ".join(" › ".join(name.split("\t")) + f" ({count:,})" for name, count in ranked)
 
 
 @register.filter

@@ -1,5 +1,7 @@
 """Corpora and vocabularies: the list, one of them, and importing by upload."""
 
+from typing import Any
+
 from django.db.models import Q, QuerySet, Sum
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -56,11 +58,13 @@ def source(request: Request, pk: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ADMIN)
 def start_import(request: Request, kind: str) -> HttpResponse:
-    options = {"file_format": inputs.text(request.POST, "format")}
+    options: dict[str, Any] = {"file_format": inputs.text(request.POST, "format")}
     if kind not in FORMATS or options["file_format"] not in ["", *FORMATS[kind]]:
         raise Http404
     if kind == Source.Kind.VOCABULARY:
         options["default_type"] = inputs.text(request.POST, "type")
+        options |= {name: inputs.text(request.POST, name) for name in ("sources", "term_types")}
+        options["all_types"] = "all_types" in request.POST
     uploads = uploads_in(request)
     return start(
         create_import(kind, inputs.text(request.POST, "name"), [], request.user, **options), uploads

@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from kg.text.dictionary import Dictionary
 from kg.text.keys import is_acronym, term_key, variant_key
 from kg.text.spans import Span
 from mlpipeline.ner.abbreviations import Definition
-from mlpipeline.ner.dictionary import Dictionary
 
 
 class Identity(NamedTuple):

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kg.graph.partition import qualified
-from kg.graph.type_groups import group_of
 from kg.text.keys import bag_key, is_symbol, term_key
-from mlpipeline.ner.cleaning import seed_fault
-
-PERMUTATION = "permutation"
+from kg.types.scheme import Scheme
+from mlpipeline.ner.cleaning import PERMUTATION, seed_fault
 
 
 class Entry(NamedTuple):
@@ -30,7 +28,7 @@ class Seed(NamedTuple):
     fault: str
 
 
-def seeds_from(entries: Iterable[Entry]) -> Iterator[Seed]:
+def seeds_from(entries: Iterable[Entry], scheme: Scheme) -> Iterator[Seed]:
     """One seed for each key, or one for each of its ids if it is ambiguous."""
     by_key: dict[str, list[Entry]] = defaultdict(list)
     headings: dict[tuple[str, str], Entry] = {}
@@ -44,7 +42,7 @@ def seeds_from(entries: Iterable[Entry]) -> Iterator[Seed]:
         text = same[0].text
         permuted = ", " in text and (same[0].code, bag_key(text)) in natural
         fault = PERMUTATION if permuted else seed_fault(text)
-        for sense, own in _senses(same).items():
+        for sense, own in _senses(same, scheme).items():
             yield Seed(
                 own[0].text,
                 key,
@@ -56,24 +54,29 @@ def seeds_from(entries: Iterable[Entry]) -> Iterator[Seed]:
             )
 
 
-def _is_ambiguous(entries: list[Entry]) -> bool:
+def _is_ambiguous(entries: list[Entry], scheme: Scheme) -> bool:
     """A full name that two vocabularies share joins their concepts. A symbol does not."""
     coded = [entry for entry in entries if entry.code]
     if len({qualified(*entry[:2]) for entry in coded}) < 2:
         return False
     ids = Counter(vocabulary for vocabulary, _ in {entry[:2] for entry in coded})
-    groups = {group_of(entry.semantic_type) for entry in coded} - {None}
+    groups = {scheme.known_group(entry.semantic_type) for entry in coded} - {None}
     return max(ids.values()) > 1 or len(groups) > 1 or any(is_symbol(e.text) for e in coded)
 
 
-def _senses(entries: list[Entry]) -> dict[str, list[Entry]]:
-    if len(entries) == 1 or not _is_ambiguous(entries):
+def _senses(entries: list[Entry], scheme: Scheme) -> dict[str, list[Entry]]:
+    if len(entries) == 1 or not _is_ambiguous(entries, scheme):
         return {"": entries}
     senses: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         if entry.code:
             senses[qualified(*entry[:2])].append(entry)
     return senses
+
+
+def untokenised(text: str) -> str:
+    """'D - penicillamine', from a vocabulary that a tokeniser has been over, as text has it."""
+    return re.sub(r"(?<=[-(\[]) | (?=[-)\],]|'s\b)", "", text)
 
 
 def other_number(text: str) -> str:

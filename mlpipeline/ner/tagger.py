@@ -1,154 +1,127 @@
-"""The tagger: a transformer that marks and types terms, in text of any length."""
+"""The tagger: gives each word of a text of any length its chance of being part of a term."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import torch
-from transformers import AutoModelForTokenClassification
 
 from kg.errors import UserError
 from kg.text.spans import Span
-from mlpipeline import pretrained
-from mlpipeline.progress import Progress, silent
+from mlpipeline import batching
+from mlpipeline.ner.pieces import OVERLAP_TOKENS, Cutter, Pieces, windows
+from mlpipeline.progress import Progress
 
-WINDOW_TOKENS = 126
-OVERLAP_TOKENS = 32
-TEXTS_AT_ONCE = 2000
+Key = TypeVar("Key")
+
+TEXTS_AT_ONCE = 200
 OUTSIDE = "O"
+# A key of a model's config. Without it, a word's tag is that of its first piece.
+POOLS_PIECES = "words_average_their_pieces"
 
 
-class Prediction(NamedTuple):
-    start: int
-    end: int
-    label: str
-    confidence: float
-
-    @property
-    def span(self) -> Span:
-        return Span(self.start, self.end, self.label)
+class Network(NamedTuple):
+    logits: Callable[[dict[str, np.ndarray]], np.ndarray]
+    batch_tokens: int = batching.BATCH_TOKENS
+    streams: int = 1  # how many batches it takes at once
 
 
-class Reading(NamedTuple):
-    predictions: list[Prediction]
-    doubts: list[tuple[Span, float]]  # each sentence, and how many of its words are likely wrong
+class Words(NamedTuple):
+    """One text. A row of `chances` is: outside, beginning, inside, then each type."""
 
-    @property
-    def spans(self) -> list[Span]:
-        return [prediction.span for prediction in self.predictions]
-
-
-class Tokens(NamedTuple):
-    ids: list[int]
-    offsets: list[tuple[int, int]]
-    words: list[int]  # the word that each token is a piece of
+    starts: np.ndarray
+    ends: np.ndarray
+    chances: np.ndarray
+    opens_sentence: np.ndarray
 
 
-def windows(length: int) -> Iterator[slice]:
-    for start in range(0, max(length - OVERLAP_TOKENS, 1), WINDOW_TOKENS - OVERLAP_TOKENS):
-        yield slice(start, min(start + WINDOW_TOKENS, length))
+def tags_for(types: Sequence[str]) -> list[str]:
+    return [OUTSIDE, *(f"{mark}-{type_}" for type_ in types for mark in "BI")]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def tags_of(config: Mapping[str, Any], name: object) -> list[str]:
+    labels = config.get("id2label") or {}
+    tags = [labels[number] for number in sorted(labels, key=int)]
+    if OUTSIDE not in tags or not all(t == OUTSIDE or t[:2] in ("B-", "I-") for t in tags):
+        raise UserError(f"'{name}' is not a tagger: its labels are not O, B-… and I-….")
+    return tags
 
 
 class Tagger:
-    def __init__(self, name: str | Path, types: Sequence[str] = (), layers: int = 0) -> None:
-        """Load a trained tagger or, given `types`, a base model with a new output layer."""
-        tags = [OUTSIDE, *(f"{mark}-{type_}" for type_ in types for mark in "BI")]
-        options = {
-            "id2label": dict(enumerate(tags)),
-            "label2id": {t: i for i, t in enumerate(tags)},
-        }
-        self.model, self.tokenizer = pretrained.load(
-            AutoModelForTokenClassification, name, layers, **(options if types else {})
-        )
-        self.tags: list[str] = [tag for _, tag in sorted(self.model.config.id2label.items())]
-        if OUTSIDE not in self.tags or not all(
-            t == OUTSIDE or t[:2] in ("B-", "I-") for t in self.tags
-        ):
-            raise UserError(f"'{name}' is not a tagger: its labels are not O, B-… and I-….")
-        self.types = sorted({tag[2:] for tag in self.tags if tag != OUTSIDE})
-        # Sums the tags' chances into: outside, beginning, inside, and each type.
+    def __init__(self, cutter: Cutter, network: Network, config: Mapping[str, Any]) -> None:
+        self.cutter, self.network, self.pools = cutter, network, config.get(POOLS_PIECES, False)
+        tags = tags_of(config, config.get("_name_or_path"))
+        self.types = sorted({tag[2:] for tag in tags if tag != OUTSIDE})
         self.summing = np.array(
             [
                 [tag[0] == mark for mark in "OBI"] + [tag[2:] == t for t in self.types]
-                for tag in self.tags
+                for tag in tags
             ],
             dtype=np.float32,
         )
 
-    def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+    def read_each(
+        self, texts: Mapping[Key, str], sentences: Mapping[Key, Sequence[Span]], progress: Progress
+    ) -> Iterator[tuple[Key, Words]]:
+        keys = list(texts)
+        for first in range(0, len(keys), TEXTS_AT_ONCE):
+            progress(first, len(keys))
+            chunk = keys[first : first + TEXTS_AT_ONCE]
+            words = self.read([texts[key] for key in chunk], [sentences[key] for key in chunk])
+            yield from zip(chunk, words, strict=True)
 
-    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        encoded = self.tokenizer(list(texts), add_special_tokens=False, truncation=False).encodings
-        return [Tokens(each.ids, each.offsets, each.word_ids) for each in encoded]
+    def read(self, texts: Sequence[str], sentences: Sequence[Sequence[Span]]) -> list[Words]:
+        """Each text, one of its `sentences` at a time."""
+        cut = self.cutter.cut(
+            [text[s.start : s.end] for text, own in zip(texts, sentences, strict=True) for s in own]
+        )
+        read = iter(zip(cut, self._logits(cut), strict=True))
+        return [self._words([(s.start, *next(read)) for s in own]) for own in sentences]
 
-    def logits(self, rows: Sequence[list[int]]) -> Any:
-        """For padded windows of token ids, without the places of the opening token."""
-        first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        wrapped = [[first, *row, last] for row in rows]
-        with pretrained.fast_arithmetic():
-            output = self.model(**pretrained.model_inputs(wrapped, self.model, self.tokenizer))
-        return output.logits[:, 1:-1].float()
-
-    def read(
-        self, texts: Sequence[str], sentences: Sequence[Sequence[Span]], progress: Progress = silent
-    ) -> list[Reading]:
-        """Tag each text, one of its `sentences` at a time."""
-        readings = [Reading([], []) for _ in texts]
-        parts = [(n, sentence) for n, own in enumerate(sentences) for sentence in own]
-        for first in range(0, len(parts), TEXTS_AT_ONCE):
-            progress(first, len(parts))
-            chunk = parts[first : first + TEXTS_AT_ONCE]
-            tokenized = self.tokenize([texts[n][s.start : s.end] for n, s in chunk])
-            for (n, sentence), tokens, chances in zip(
-                chunk, tokenized, self._chances(tokenized), strict=True
-            ):
-                if tokens.ids:
-                    predictions, doubt = self._decode(tokens, chances, sentence.start)
-                    readings[n].predictions.extend(predictions)
-                    readings[n].doubts.append((sentence, doubt))
-        return readings
-
-    def _chances(self, tokenized: Sequence[Tokens]) -> list[np.ndarray]:
-        """Where windows overlap, each token is read from the one that it is deeper inside."""
-        parts = [
-            (n, part) for n, t in enumerate(tokenized) if t.ids for part in windows(len(t.ids))
-        ]
-        chances = [np.zeros((len(t.ids), self.summing.shape[1]), np.float32) for t in tokenized]
+    def _logits(self, cut: Sequence[Pieces]) -> list[np.ndarray]:
+        """Where windows overlap, each piece is read from the one that it is deeper inside."""
+        parts = [(n, part) for n, p in enumerate(cut) if p.ids for part in windows(len(p.ids))]
+        logits = [np.zeros((len(p.ids), len(self.summing)), np.float32) for p in cut]
         margin = OVERLAP_TOKENS // 2
-        with torch.inference_mode():
-            for batch in pretrained.batches_by_length(
-                [part.stop - part.start for _, part in parts]
-            ):
-                chosen = [parts[position] for position in batch]
-                logits = self.logits([tokenized[n].ids[part] for n, part in chosen])
-                summed = logits.softmax(dim=-1).cpu().numpy() @ self.summing
-                for (n, part), values in zip(chosen, summed, strict=True):
-                    first = part.start + margin * (part.start > 0)
-                    last = part.stop - margin * (part.stop < len(chances[n]))
-                    chances[n][first:last] = values[first - part.start : last - part.start]
-        return chances
 
-    def _decode(
-        self, tokens: Tokens, chances: np.ndarray, offset: int
-    ) -> tuple[list[Prediction], float]:
-        """Whole words only. Types do not compete with 'outside': an unsure type is still a term."""
-        firsts = np.flatnonzero(np.diff(tokens.words, prepend=-1))
-        lasts = np.append(firsts[1:], len(tokens.ids)) - 1
-        by_word = chances[firsts]
-        inside = by_word[:, 0] < 0.5
-        continues = inside & (by_word[:, 2] > by_word[:, 1]) & np.append(False, inside[:-1])
-        starts = np.flatnonzero(inside & ~continues)
-        ends = np.flatnonzero(inside & ~np.append(continues[1:], False))
-        predictions = [
-            Prediction(
-                offset + tokens.offsets[firsts[start]][0],
-                offset + tokens.offsets[lasts[end]][1],
-                self.types[int(by_word[start : end + 1, 3:].sum(axis=0).argmax())],
-                float(1 - by_word[start : end + 1, 0].max()),
-            )
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        ]
-        return predictions, float((1 - by_word[:, :3].max(axis=1)).sum())
+        def run(batch: list[int]) -> None:
+            chosen = [parts[position] for position in batch]
+            rows = [cut[n].ids[part] for n, part in chosen]
+            found = self.network.logits(self.cutter.inputs(rows))[:, 1:]
+            for (n, part), values in zip(chosen, found, strict=True):
+                first = part.start + margin * (part.start > 0)
+                last = part.stop - margin * (part.stop < len(logits[n]))
+                logits[n][first:last] = values[first - part.start : last - part.start]
+
+        lengths = [part.stop - part.start for _, part in parts]
+        batches = batching.by_length(lengths, tokens=self.network.batch_tokens)
+        with ThreadPoolExecutor(self.network.streams) as pool:
+            list(pool.map(run, batches))
+        return logits
+
+    def _words(self, sentences: Sequence[tuple[int, Pieces, np.ndarray]]) -> Words:
+        starts: list[int] = []
+        ends: list[int] = []
+        firsts: list[int] = []
+        openers, position = [], 0
+        for offset, pieces, _ in sentences:
+            openers += [len(starts)] * bool(pieces.ids)
+            starts += [offset + start for start in pieces.starts]
+            ends += [offset + end for end in pieces.ends]
+            firsts += [position + first for first in pieces.firsts]
+            position += len(pieces.ids)
+        logits = np.concatenate([self.summing.T[:0], *(values for *_, values in sentences)])
+        if self.pools and firsts:
+            logits = np.add.reduceat(logits, firsts) / np.diff([*firsts, position])[:, None]
+        else:
+            logits = logits[firsts]
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances = chances / chances.sum(axis=1, keepdims=True) @ self.summing
+        opens = np.zeros(len(starts), bool)
+        opens[openers] = True
+        return Words(np.array(starts, int), np.array(ends, int), chances, opens)

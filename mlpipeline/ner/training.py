@@ -2,81 +2,77 @@
 
 import math
 import random
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
-from kg.text.spans import Span, clusters
-from mlpipeline import pretrained
+from mlpipeline import batching, pretrained
 from mlpipeline.config import TaggerSettings
-from mlpipeline.ner.tagger import OUTSIDE, Tagger, Tokens, windows
+from mlpipeline.ner.examples import NO_TERM, Example, swap_mentions
+from mlpipeline.ner.model import Model
+from mlpipeline.ner.pieces import Pieces, windows
+from mlpipeline.ner.tagger import OUTSIDE
 from mlpipeline.progress import Progress, silent
 
-IGNORED = -100
+IGNORED = -1
+UNMARKED = -2  # outside, unless the dictionary merely lacks the term
 POOLED_BATCHES = 10
 
 
-class Example(NamedTuple):
-    text: str
-    spans: list[Span]
+class Row(NamedTuple):
+    ids: list[int]
+    words: list[int]  # the word that each piece belongs to
+    tags: list[int]  # by word
 
 
-def examples_in(text: str, sentences: Sequence[Span], spans: Sequence[Span]) -> Iterator[Example]:
-    """Each sentence with its spans. A span joins the sentences that it crosses."""
-    for cluster in clusters([*sentences, *spans]):
-        start, end = cluster[0].start, max(each.end for each in cluster)
-        yield Example(text[start:end], [each.shifted(-start) for each in cluster if each.label])
-
-
-def sample_per_term(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
-    """Up to `count` sentences for each term, so that the model learns contexts, not names."""
-    chosen, seen = [], Counter[str]()
-    for example in random.Random(seed).sample(examples, len(examples)):
-        names = {example.text[span.start : span.end].lower() for span in example.spans}
-        if any(seen[name] < count for name in names):
-            seen.update(names)
-            chosen.append(example)
-    return chosen
-
-
-def swap_mentions(
-    example: Example, names: Mapping[str, Sequence[str]], share: float, draw: random.Random
-) -> Example:
-    """Put other names of the same type in place of some mentions.
-
-    A corpus holds few of a vocabulary's names. This shows the tagger what the rest look like.
-    """
-    text, spans, position = "", [], 0
-    for start, end, label in example.spans:
-        swapped = names.get(label) and draw.random() < share
-        name = draw.choice(names[label]) if swapped else example.text[start:end]
-        text += example.text[position:start]
-        spans.append(Span(len(text), len(text) + len(name), label))
-        text, position = text + name, end
-    return Example(text + example.text[position:], spans)
-
-
-def tag_tokens(tokens: Tokens, spans: Sequence[Span], tags: Mapping[str, int]) -> list[int]:
-    """A tag for the first piece of each word; the other pieces are not learned from."""
-    result, pending, opened = [], sorted(spans, reverse=True), None
-    for index, (start, end) in enumerate(tokens.offsets):
+def tag_words(pieces: Pieces, example: Example, tags: Mapping[str, int]) -> list[int]:
+    result, pending, opened = [], sorted(example.spans, reverse=True), None
+    for start, end in zip(pieces.starts, pieces.ends, strict=True):
         while pending and pending[-1].end <= start:
             pending.pop()
-        if index and tokens.words[index] == tokens.words[index - 1]:
-            result.append(IGNORED)
-        elif pending and pending[-1].start < end:
-            result.append(tags[f"{'I' if opened == pending[-1] else 'B'}-{pending[-1].label}"])
-            opened = pending[-1]
-        else:
+        if not pending or pending[-1].start >= end:
+            result.append(tags[OUTSIDE] if example.is_trusted else UNMARKED)
+        elif pending[-1].label == NO_TERM:
             result.append(tags[OUTSIDE])
+        else:
+            tag = f"{'I' if opened == pending[-1] else 'B'}-{pending[-1].label}"
+            result.append(tags.get(tag, IGNORED))
+            opened = pending[-1]
     return result
 
 
+def _rows(model: Model, example: Example) -> Iterator[Row]:
+    [pieces] = model.cutter.cut([example.text])
+    tags = tag_words(pieces, example, {tag: n for n, tag in enumerate(model.tags)})
+    words = np.searchsorted(pieces.firsts, range(len(pieces.ids)), "right") - 1
+    for part in windows(len(pieces.ids)) if pieces.ids else ():
+        own = words[part]
+        yield Row(pieces.ids[part], (own - own[0]).tolist(), tags[own[0] : own[-1] + 1])
+
+
+def _loss(model: Model, batch: Sequence[Row], tolerance: float) -> torch.Tensor:
+    def tensor(rows: Sequence[Sequence[int]]) -> torch.Tensor:
+        return torch.from_numpy(batching.padded(rows, IGNORED)).to(logits.device)
+
+    with pretrained.fast_arithmetic():
+        logits = model.logits(model.cutter.inputs([row.ids for row in batch]))[:, 1:-1]
+    words, wanted = tensor([row.words for row in batch]), tensor([row.tags for row in batch])
+    owns = (words[:, None] == torch.arange(wanted.shape[1], device=words.device)[:, None]).float()
+    by_word = owns @ logits / owns.sum(dim=2, keepdim=True).clamp(min=1)
+    losses = -by_word.log_softmax(dim=-1).gather(2, wanted.clamp(min=0)[..., None])[..., 0]
+    if tolerance:
+        # Generalised cross-entropy lets the model disbelieve an 'outside' that it is sure is wrong.
+        tolerant = (1 - (-tolerance * losses).exp()) / tolerance
+        losses = torch.where(wanted == UNMARKED, tolerant, losses)
+    known = wanted != IGNORED
+    return (losses * known).sum() / known.sum().clamp(min=1)
+
+
 def train_tagger(
-    tagger: Tagger,
+    model: Model,
     examples: Sequence[Example],
     names: Mapping[str, Sequence[str]],
     settings: TaggerSettings,
@@ -87,35 +83,32 @@ def train_tagger(
     steps = min(
         settings.steps, math.ceil(settings.max_epochs * len(examples) / settings.batch_size)
     )
-    draw, tags = random.Random(seed), {tag: index for index, tag in enumerate(tagger.tags)}
+    draw = random.Random(seed)
 
-    def stream() -> Iterator[tuple[list[int], list[int]]]:
+    def stream() -> Iterator[Row]:
         while True:
-            for original in draw.sample(examples, len(examples)):
-                example = swap_mentions(original, names, settings.swap_share, draw)
-                [tokens] = tagger.tokenize([example.text])
-                labels = tag_tokens(tokens, example.spans, tags)
-                yield from ((tokens.ids[part], labels[part]) for part in windows(len(labels)))
+            for example in draw.sample(examples, len(examples)):
+                yield from _rows(model, swap_mentions(example, names, settings.swap_share, draw))
 
-    def batches() -> Iterator[list[tuple[list[int], list[int]]]]:
+    def batches() -> Iterator[list[Row]]:
         source = stream()
         while True:
             # Sentences of like length share a batch, so that little time goes into padding.
             pool = sorted(
-                islice(source, POOLED_BATCHES * settings.batch_size), key=lambda row: len(row[0])
+                islice(source, POOLED_BATCHES * settings.batch_size), key=lambda row: len(row.words)
             )
             for first in draw.sample(range(0, len(pool), settings.batch_size), POOLED_BATCHES):
                 yield pool[first : first + settings.batch_size]
 
-    def losses() -> Iterator[torch.Tensor]:
-        for batch in islice(batches(), steps):
-            logits = tagger.logits([ids for ids, _ in batch])
-            wanted = pretrained.pad([labels for _, labels in batch], IGNORED, logits.device)
-            yield torch.nn.functional.cross_entropy(
-                logits.flatten(0, 1), wanted.flatten(), ignore_index=IGNORED
-            )
-
     if not steps:
         return []
+    losses = (_loss(model, batch, settings.tolerance) for batch in islice(batches(), steps))
     rate = settings.learning_rate
-    return pretrained.optimise(tagger.model, losses(), steps, progress, rate=rate, piece_rate=rate)
+    return pretrained.optimise(
+        model.transformer,
+        losses,
+        steps,
+        progress,
+        rate=rate,
+        piece_rate=rate * settings.train_pieces,
+    )

@@ -72,19 +72,27 @@ STAGES = {
     stage.name: stage
     for stage in [
         Stage("sentences", "Split sentences", "text:sentences", "documents"),
-        Stage("seeds", "Clean the seed terms", "text:seeds", "vocabulary"),
-        Stage("matching", "Match seeds in text", "text:matching", "documents seeds", "seeds"),
+        Stage("seeds", "Clean the seed terms", "text:seeds", "vocabulary types", version=2),
+        Stage("matching", "Match seeds in text", "text:matching", "documents seeds", "seeds", 2),
+        Stage(
+            "annotator", "Check the matches' types", "annotator:annotator",
+            "documents sentences matching types", "annotator tagger seed", uses_model=True,
+        ),
         Stage(
             "tagger", "Train the tagger", "tagging:tagger",
-            "documents sentences seeds matching decisions", "tagger seed", uses_model=True,
+            "documents sentences matching annotator types rules gold", "tagger seed", 2, True,
         ),
         Stage(
             "tagging", "Tag the documents", "tagging:tagging",
-            "documents sentences matching tagger", uses_model=True,
+            "documents sentences matching tagger", "tagging", 2, True,
         ),
         Stage(
             "discovery", "Discover terms", "discovery:discovery",
-            "documents sentences seeds matching tagging", "seeds discovery",
+            "documents sentences seeds matching tagging types", "discovery", 2,
+        ),
+        Stage(
+            "questions", "Find disputes and doubtful terms", "questions:questions",
+            "documents sentences matching tagging discovery", "questions",
         ),
         Stage(
             "encoder", "Train the term encoder", "synonym_models:encoder",
@@ -103,6 +111,6 @@ STAGES = {
 }  # fmt: skip
 PUBLISH = "publish"
 GOLD_TAGGER = Stage(
-    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", uses_model=True
+    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", 2, True
 )
 TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}

@@ -1,20 +1,26 @@
 """The stage that settles which terms the graph has and where each occurs."""
 
 import json
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import polars as pl
 
 from kg.graph.partition import qualified
+from kg.text.dictionary import Dictionary
+from kg.text.sentences import with_sentences
 from kg.text.spans import Span
+from kg.types.scheme import Scheme
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.abbreviations import Definition, find_definitions
-from mlpipeline.ner.dictionary import Dictionary
-from mlpipeline.ner.discovery import Candidate, Candidates, faults
+from mlpipeline.ner.decoding import LIKELY
+from mlpipeline.ner.discovery import Candidates, faults
 from mlpipeline.ner.linking import Identity, link_mentions
+from mlpipeline.ner.phrases import is_noun_phrase, noun_phrases
 from mlpipeline.ner.seeds import Seed
 from mlpipeline.stages import Context, tables
-from mlpipeline.stages.text import each_document, matchable_seeds
+from mlpipeline.stages.text import each_document, scheme_of
 
 Definitions = Mapping[int, list[Definition]]
 Places = dict[Identity, dict[int, list[list[int]]]]
@@ -30,61 +36,78 @@ def discovery(context: Context) -> Report:
         else []
         for document, text in each_document(context)
     }
-    candidates = _candidates(context, texts, definitions)
+    candidates = _candidates(context, texts, sentences, definitions)
+    scheme = scheme_of(context)
+    votes = {
+        key: {scheme.vote(t): n for t, n in own.votes.items() if n}
+        for key, own in candidates.items()
+    }
     for seed in seeds:
         candidates.pop(seed.key, None)
-    spellings = matchable_seeds(context)["text"].to_list()
-    reasons = dict(faults(candidates, spellings, texts.values(), context.settings.discovery))
-    kept = {key: candidates[key] for key, reason in reasons.items() if not reason}
-    dropped = tables.table(
-        tables.DROPPED,
-        (
-            (candidates[k].text, why, candidates[k].votes.total())
-            for k, why in reasons.items()
-            if why
-        ),
-    )
-
-    dictionary = Dictionary([*spellings, *(candidate.text for candidate in kept.values())])
+    listed = context.read("matching", "dictionary").filter("is_listed")["key"].to_list()
+    reasons = faults(candidates, listed, texts.values(), context.settings.discovery)
+    kept = {key: candidates[key].text for key, reason in reasons.items() if not reason}
+    dictionary = Dictionary([*listed, *kept])
     places, long_forms = _find_mentions(context, dictionary, seeds, definitions, sentences)
     rows = {Identity(seed.key, seed.sense): row for row, seed in enumerate(seeds)}
     for identity in places:
         rows.setdefault(identity, len(rows))
-    terms = tables.table(tables.TERMS, _terms(rows, seeds, kept, places, long_forms, texts))
+    found = _terms(rows, seeds, kept, places, long_forms, texts)
+    terms = tables.table(tables.TERMS, _typed(rows, found, votes, scheme))
     occurrences = (
         (rows[term], *place) for term, found in places.items() for place in found.items()
     )
+    defined = {term.key for term in long_forms}
+    judged = tables.table(
+        tables.CANDIDATES,
+        (
+            (own.text, reasons[key], own.votes.most_common()[0][0], own.votes.total(), own.chance)
+            for key, own in candidates.items()
+            if key not in defined
+        ),
+    ).sort("predictions", descending=True, maintain_order=True)
     context.write("terms", terms)
     context.write("occurrences", tables.table(tables.OCCURRENCES, occurrences))
-    context.write("dropped", dropped)
+    context.write("candidates", judged)
+    dropped = judged.filter(pl.col("reason") != "", pl.col("predictions") > 0)
     origins = tables.tally(terms["origin"])
     return {
         "new terms": origins.get("discovered", 0),
         "abbreviations": origins.get("abbreviation", 0),
         "mentions": terms["count"].sum(),
         "dropped": tables.tally(dropped["reason"]),
+        "examples": tables.examples(dropped, "reason"),
     }
 
 
-def _candidates(context: Context, texts: Mapping[int, str], definitions: Definitions) -> Candidates:
-    candidates, predictions, matches = (
-        Candidates(),
-        context.read("tagging"),
-        context.read("matching"),
+def _candidates(
+    context: Context,
+    texts: Mapping[int, str],
+    sentences: Mapping[int, list[Span]],
+    definitions: Definitions,
+) -> Candidates:
+    candidates, predictions = Candidates(), context.read("tagging")
+    for (document,), own in predictions.group_by("document", maintain_order=True):
+        text = texts[document]
+        parsed = sentences[document] if context.settings.discovery.noun_phrases else []
+        phrases = [phrase for sentence in parsed for phrase in noun_phrases(text, sentence)]
+        for _, start, end, label, confidence in own.iter_rows():
+            candidate = candidates.add(text[start:end], label, confidence)
+            candidate.is_noun_phrase |= is_noun_phrase(text, Span(start, end), phrases)
+    matches, known = context.read("matching"), context.read("matching", "dictionary")
+    variants = matches.join(
+        known.filter(is_listed=False), on="key", how="semi", maintain_order="left"
     )
-    for document, start, end, label, confidence in predictions.iter_rows():
-        candidates.add(texts[document][start:end], label, confidence)
-    for document, start, end, label, _ in matches.filter(is_variant=True).iter_rows():
-        candidates.add(texts[document][start:end], label, 1.0, vouched=True)
-    predicted, matched = tables.spans_by_document(predictions), tables.spans_by_document(matches)
-    for document, own in definitions.items():
+    for document, start, end, label, _ in variants.iter_rows():
+        candidates.add(texts[document][start:end], label, 1.0).vouched = True
+    predicted = tables.spans_by_document(predictions.filter(pl.col("confidence") > LIKELY))
+    matched = tables.spans_by_document(matches)
+    for document, defined in definitions.items():
         # A long form that ends as a term does is a term too, and of that type.
         type_at = {span.end: span.label for span in predicted[document] + matched[document]}
-        for _, long in own:
-            if long.end in type_at:
-                candidates.add(
-                    texts[document][long.start : long.end], type_at[long.end], 1.0, vouched=True
-                )
+        for _, (start, end, _) in defined:
+            if end in type_at:
+                candidates.add(texts[document][start:end], type_at[end], 1.0).vouched = True
     return candidates
 
 
@@ -101,57 +124,66 @@ def _find_mentions(
     places: Places = defaultdict(lambda: defaultdict(list))
     long_forms: dict[Identity, Identity] = {}
     for document, text in each_document(context):
-        starts = [sentence.start for sentence in sentences[document]]
         for start, end, term, long_form in link_mentions(
             text, dictionary, codes, definitions[document]
         ):
-            first, last = (
-                sentences[document][bisect_right(starts, at) - 1] for at in (start, end - 1)
-            )
-            places[term][document].append([start, end, first.start, last.end])
+            places[term][document].append(with_sentences(Span(start, end), sentences[document]))
             if long_form:
                 long_forms.setdefault(term, long_form)
     return places, long_forms
 
 
+class Term(NamedTuple):
+    text: str
+    sense: str
+    origin: str
+    mentions: int
+    long_form: int | None = None
+    seed: Seed | None = None
+
+
 def _terms(
     rows: Mapping[Identity, int],
     seeds: list[Seed],
-    discovered: Mapping[str, Candidate],
+    discovered: Mapping[str, str],
     places: Places,
     long_forms: Mapping[Identity, Identity],
     texts: Mapping[int, str],
-) -> Iterator[tuple]:
+) -> Iterator[Term]:
     for term, row in rows.items():
         count = sum(map(len, places.get(term, {}).values()))
         if row < len(seeds):
-            seed = seeds[row]
-            votes = json.dumps(Counter(seed.types))
-            yield (
-                seed.text,
-                seed.sense,
-                seed.codes,
-                count,
-                None,
-                "vocabulary",
-                votes,
-                seed.is_heading,
-            )
-            continue
-        document, [(start, end, *_), *_] = next(iter(places[term].items()))
-        written = texts[document][start:end]
-        if term in long_forms:
-            yield (
-                written,
-                term.sense,
-                [],
-                count,
-                rows[long_forms[term]],
-                "abbreviation",
-                "{}",
-                False,
-            )
-        elif found := discovered.get(term.key):
-            yield found.text, "", [], count, None, "discovered", json.dumps(found.votes), False
+            yield Term(seeds[row].text, term.sense, "vocabulary", count, seed=seeds[row])
+        elif term in long_forms:
+            document, [(start, end, *_), *_] = next(iter(places[term].items()))
+            written = texts[document][start:end]
+            yield Term(written, term.sense, "abbreviation", count, rows[long_forms[term]])
+        elif term.key in discovered:
+            yield Term(discovered[term.key], "", "discovered", count)
         else:
-            yield term.key, "", [], count, None, "ambiguous", "{}", False
+            yield Term(term.key, "", "ambiguous", count)
+
+
+def _typed(
+    identities: Iterable[Identity],
+    terms: Iterable[Term],
+    votes: Mapping[str, dict[str, int]],
+    scheme: Scheme,
+) -> Iterator[tuple]:
+    for (key, _), (text, sense, origin, count, long_form, seed) in zip(
+        identities, terms, strict=True
+    ):
+        predicted = {} if sense else votes.get(key, {})
+        listed = {scheme.vote(name): 1 for name in seed.types} if seed else {}
+        codes, is_heading = (seed.codes, seed.is_heading) if seed else ([], False)
+        yield (
+            text,
+            sense,
+            codes,
+            count,
+            long_form,
+            origin,
+            json.dumps(predicted),
+            is_heading,
+            json.dumps(listed),
+        )

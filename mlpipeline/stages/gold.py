@@ -1,6 +1,5 @@
 """The stage that trains the tagger on a gold set and scores it on the held-out documents."""
 
-import random
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,12 +8,11 @@ import polars as pl
 
 from kg.text.spans import Span, count_spans
 from mlpipeline.artifacts import Report
-from mlpipeline.ner.training import Example, examples_in
-from mlpipeline.stages import Context
-from mlpipeline.stages.tagging import fit
-
-# Most of a patent names nothing. More of it than this would use up the steps and teach little.
-EMPTY_CHARACTERS_PER_MARKED = 0.5
+from mlpipeline.ner.examples import examples_in, some_empty
+from mlpipeline.ner.lexicon import Lexicon, Marker
+from mlpipeline.ner.networks import open_tagger
+from mlpipeline.stages import Context, tables
+from mlpipeline.stages.tagging import new_model, save, train
 
 
 class Document(NamedTuple):
@@ -29,34 +27,37 @@ def _documents(table: pl.DataFrame) -> Iterator[Document]:
         yield Document(text, [Span(*ends) for ends in sentences], labelled)
 
 
-def _balanced(examples: list[Example], seed: int) -> list[Example]:
-    kept = [example for example in examples if example.spans]
-    empty = [example for example in examples if example.text.strip() and not example.spans]
-    room = EMPTY_CHARACTERS_PER_MARKED * sum(len(example.text) for example in kept)
-    for example in random.Random(seed).sample(empty, len(empty)):
-        if (room := room - len(example.text)) < 0:
-            break
-        kept.append(example)
-    return kept
-
-
 def tagger(context: Context) -> Report:
     gold = context.read("gold")
     training, unseen = gold.filter(held_out=False), list(_documents(gold.filter(held_out=True)))
-    examples = [example for each in _documents(training) for example in examples_in(*each)]
+    examples = [e for each in _documents(training) for e in examples_in(*each, is_trusted=True)]
     names: dict[str, set[str]] = defaultdict(set)
-    for text, spans in examples:
+    for text, spans, _ in examples:
         for span in spans:
             names[span.label].add(text[span.start : span.end])
-    swaps = {label: sorted(own) for label, own in names.items()}
-    model, report = fit(
-        context, _balanced(examples, context.settings.seed), swaps, training["text"]
+    marked = [example for example in examples if example.spans]
+    examples, settings = (
+        marked + some_empty(examples, marked, context.settings.seed),
+        context.settings.tagger,
     )
-    report |= {"training documents": len(training), "held-out documents": len(unseen)}
+    model = new_model(context, examples)
+    losses = train(context, model, examples, {label: sorted(own) for label, own in names.items()})
+    lexicon = Lexicon(**settings.model_dump(include={"threshold", "consistency", "abbreviations"}))
+    save(context, model, lexicon, training["text"])
+    report: Report = {"sentences": len(examples), "types": len(names), "steps": len(losses)}
+    report |= {
+        "losses": losses,
+        "training documents": len(training),
+        "held-out documents": len(unseen),
+    }
     if not unseen:
         return report
-    readings = model.read([d.text for d in unseen], [d.sentences for d in unseen], context.progress)
-    predicted = {n: reading.spans for n, reading in enumerate(readings)}
+    reader, marker = open_tagger(context.output / tables.MODEL_FOLDER), Marker(lexicon)
+    texts, sentences = (dict(enumerate(column)) for column in list(zip(*unseen, strict=True))[:2])
+    predicted = {
+        n: marker.mentions(texts[n], sentences[n], words, reader.types)
+        for n, words in reader.read_each(texts, sentences, context.progress)
+    }
     wanted = {n: document.spans for n, document in enumerate(unseen)}
     scores = []
     for label in [None, *sorted({*names, *(s.label for d in unseen for s in d.spans)})]:

@@ -1,73 +1,94 @@
-"""The stages that train the tagger on distant labels and run it over the corpus."""
+"""The stages that train the tagger and run it over the corpus."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import polars as pl
-import torch
-
-from curation.verdicts import Verdict
 from kg.readers.corpora import Text
-from kg.text.keys import language_of, term_key
 from kg.text.spans import count_spans
 from mlpipeline.artifacts import Report
-from mlpipeline.ner.tagger import Tagger
-from mlpipeline.ner.training import Example, examples_in, sample_per_term, train_tagger
+from mlpipeline.config import TaggerSettings
+from mlpipeline.ner.decoding import LIKELY, Prediction, decode
+from mlpipeline.ner.examples import Example
+from mlpipeline.ner.lexicon import Lexicon, Marker
+from mlpipeline.ner.model import Model
+from mlpipeline.ner.networks import open_tagger
+from mlpipeline.ner.tagger import Words
+from mlpipeline.ner.training import train_tagger
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.labelling import Labeller
+from mlpipeline.stages.text import english_documents
+
+# Predictions from here up are not terms, but may be worth a curator's look.
+FAINT = 0.15
+# Self-training relabels enough documents for its steps, reckoned at this many sentences each.
+SENTENCES_PER_DOCUMENT = 5
 
 
-def _english_documents(context: Context, *sides: str) -> pl.DataFrame:
-    documents = context.read("documents").filter(language="en")
-    return documents.filter(pl.col("side").is_in(sides)) if sides else documents
+def new_model(context: Context, examples: Sequence[Example]) -> Model:
+    settings = context.settings.tagger
+    types = sorted({span.label for example in examples for span in example.mentions})
+    return Model(settings.model, types, settings.layers, context.settings.seed)
 
 
-def _labelled_sentences(context: Context, documents: pl.DataFrame) -> Iterator[Example]:
-    decisions = context.read("decisions").filter(verdict=Verdict.NOT_A_TERM.value)
-    rejected = set(map(term_key, decisions.filter(left_sense="")["left"]))
-    sentences = tables.spans_by_document(context.read("sentences"))
-    matches = tables.spans_by_document(context.read("matching"))
-    for document, text in documents.select("id", "text").iter_rows():
-        own = [m for m in matches[document] if term_key(text[m.start : m.end]) not in rejected]
-        yield from (found for found in examples_in(text, sentences[document], own) if found.spans)
-
-
-def _names_by_type(context: Context) -> dict[str, list[str]]:
-    names = defaultdict(list)
-    for key, types in context.read("seeds").filter(fault="").select("key", "types").iter_rows():
-        if ", " not in key and language_of(key) == "en":
-            names[types[0]].append(key)
-    return names
-
-
-def fit(
+def train(
     context: Context,
+    model: Model,
     examples: Sequence[Example],
     names: Mapping[str, Sequence[str]],
-    texts: pl.Series,
-) -> tuple[Tagger, Report]:
-    """Train and save a tagger. `texts` are the documents that its examples may come from."""
-    settings, seed = context.settings.tagger, context.settings.seed
-    torch.manual_seed(seed)
-    types = sorted({span.label for example in examples for span in example.spans})
-    model = Tagger(settings.model, types, settings.layers)
-    losses = train_tagger(model, examples, names, settings, seed, context.progress)
+    settings: TaggerSettings | None = None,
+) -> list[float]:
+    own = settings or context.settings.tagger
+    return train_tagger(model, examples, names, own, context.settings.seed, context.progress)
+
+
+def save(context: Context, model: Model, lexicon: Lexicon, texts: Iterable[str]) -> None:
+    """`texts` are the documents that its examples may come from."""
     model.save(context.output / tables.MODEL_FOLDER)
+    lexicon.save(context.output / tables.MODEL_FOLDER)
     hashes = ([Text("", text).hash] for text in texts)
     context.write("trained_on", tables.table(tables.TRAINED_ON, hashes))
-    report = {"sentences": len(examples), "types": len(types), "steps": len(losses)}
-    return model, report | {"losses": losses}
 
 
 def tagger(context: Context) -> Report:
-    settings, documents = context.settings.tagger, _english_documents(context, "train")
-    labelled = list(_labelled_sentences(context, documents))
-    examples = sample_per_term(labelled, settings.sentences_per_term, context.settings.seed)
+    settings, labeller = context.settings.tagger, Labeller(context)
+    labelled = {pk: list(labeller.examples(pk)) for pk in labeller.texts}
+    examples = labeller.sample(labelled)
     if not examples or not settings.steps:
         cause = (
             "tagger.steps is 0" if examples else "no English training document holds a seed term"
         )
         return {"note": f"No tagger was trained and only seeds are found: {cause}."}
-    return fit(context, examples, _names_by_type(context), documents["text"])[1]
+    model, names = new_model(context, examples), labeller.names()
+    losses = train(context, model, examples, names)
+    room = settings.steps * settings.batch_size // SENTENCES_PER_DOCUMENT
+    distant = [pk for pk in labelled if pk not in labeller.gold]
+    chosen = sorted(random.Random(context.settings.seed).sample(distant, min(room, len(distant))))
+    for _ in range(settings.self_training):
+        teacher = model.tagger()
+        texts = {pk: labeller.texts[pk] for pk in chosen}
+        relabelled = {
+            pk: list(labeller.examples(pk, words, teacher.types))
+            for pk, words in teacher.read_each(texts, labeller.sentences, context.progress)
+        }
+        examples = labeller.sample({pk: labelled[pk] for pk in labeller.gold} | relabelled)
+        losses += train(context, model, examples, names)
+    save(context, model, labeller.marker.lexicon, labeller.texts.values())
+    return {
+        "sentences": len(examples),
+        "gold documents": len(labeller.gold),
+        "decisions": len(labeller.marker.lexicon.rules),
+        "types": len(model.tags) // 2,
+        "steps": len(losses),
+        "losses": losses,
+    }
+
+
+def _predictions(words: Words, types: list[str]) -> Iterator[Prediction]:
+    likely = decode(words, types)
+    yield from likely
+    yield from (
+        p for p in decode(words, types, FAINT) if not any(p.span.overlaps(q.span) for q in likely)
+    )
 
 
 def tagging(context: Context) -> Report:
@@ -75,17 +96,24 @@ def tagging(context: Context) -> Report:
     if not folder.is_dir():
         context.write("tagging", tables.table(tables.PREDICTIONS, []))
         return {"predictions": 0}
-    texts = dict(_english_documents(context).select("id", "text").iter_rows())
+    texts = dict(english_documents(context).select("id", "text").iter_rows())
     sentences = tables.spans_by_document(context.read("sentences"))
-    cuts = [sentences[document] for document in texts]
-    readings = Tagger(folder).read(list(texts.values()), cuts, context.progress)
-    rows = ((pk, *p) for pk, own in zip(texts, readings, strict=True) for p in own.predictions)
+    reader, marker = (
+        open_tagger(folder, context.settings.tagging.arithmetic),
+        Marker(Lexicon.of(folder)),
+    )
+    rows = (
+        (pk, *prediction)
+        for pk, words in reader.read_each(texts, sentences, context.progress)
+        for prediction in sorted(_predictions(marker.smoothed(texts[pk], words), reader.types))
+    )
     found = tables.table(tables.PREDICTIONS, rows)
     context.write("tagging", found)
+    likely = found.filter(found["confidence"] > LIKELY)
     matches = tables.spans_by_document(context.read("matching"))
-    unseen = {document: matches[document] for document in _english_documents(context, "dev")["id"]}
-    scores = count_spans(tables.spans_by_document(found), unseen).scores
+    unseen = {document: matches[document] for document in english_documents(context, "dev")["id"]}
+    scores = count_spans(tables.spans_by_document(likely), unseen).scores
     return {
-        "predictions": len(found),
+        "predictions": len(likely),
         "against the matches in unseen documents": scores if unseen else {},
     }

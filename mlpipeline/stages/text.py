@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from kg.text.dictionary import Dictionary
 from kg.text.keys import term_key
 from kg.text.sentences import split_sentences
+from kg.types.scheme import Scheme
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.cleaning import ACRONYM, seed_fault
-from mlpipeline.ner.dictionary import Dictionary
-from mlpipeline.ner.seeds import Entry, other_number, seeds_from
+from mlpipeline.ner.seeds import Entry, other_number, seeds_from, untokenised
 from mlpipeline.stages import Context, tables
 
 
@@ -35,38 +36,65 @@ def sentences(context: Context) -> Report:
     return {"documents": context.inputs["documents"].report["rows"], "sentences": len(found)}
 
 
+def english_documents(context: Context, *sides: str) -> pl.DataFrame:
+    documents = context.read("documents").filter(language="en")
+    return documents.filter(pl.col("side").is_in(sides)) if sides else documents
+
+
+def scheme_of(context: Context) -> Scheme:
+    return Scheme(context.read("types").iter_rows())
+
+
 def seeds(context: Context) -> Report:
     entries = map(Entry._make, context.read("vocabulary").iter_rows())
-    found = tables.table(tables.SEEDS, seeds_from(entries))
+    found = tables.table(tables.SEEDS, seeds_from(entries, scheme_of(context)))
     context.write("seeds", found)
-    return {"terms": len(found), "set aside": tables.tally(found["fault"])}
+    return {"terms": len(found)}
 
 
-def matchable_seeds(context: Context) -> pl.DataFrame:
-    accepted = ["", ACRONYM] if context.settings.seeds.acronyms else [""]
-    return context.read("seeds").filter(pl.col("fault").is_in(accepted))
+def _dictionary(context: Context, matchable: pl.DataFrame) -> pl.DataFrame:
+    """The seeds to look for, and the other spellings that stand for them."""
+    listed = matchable.group_by("key", maintain_order=True).agg(
+        pl.col("types").explode().unique(maintain_order=True)
+    )
+    rows, taken = (
+        {key: (types, True) for key, types in listed.iter_rows()},
+        set(context.read("seeds")["key"]),
+    )
+    for key, types in listed.iter_rows():
+        written = untokenised(key) if " " in key else key
+        for variant in [
+            written,
+            *([other_number(written)] if context.settings.seeds.plurals else []),
+        ]:
+            if variant not in taken and not seed_fault(variant):
+                rows.setdefault(term_key(variant), (types, False))
+    return tables.table(tables.DICTIONARY, ((key, *row) for key, row in rows.items()))
 
 
 def matching(context: Context) -> Report:
-    """Distant labels: each match with the first type of its seed."""
-    matchable = matchable_seeds(context)
-    type_of = {
-        key: types[0] for key, types in matchable.select("key", "types").reverse().iter_rows()
-    }
-    spellings, variants = matchable["text"].to_list(), {}
-    if context.settings.seeds.plurals:
-        listed = set(context.read("seeds")["key"])
-        for key, type_ in type_of.items():
-            if (variant := other_number(key)) not in listed and not seed_fault(variant):
-                variants[term_key(variant)] = type_
-    dictionary, type_of = Dictionary([*spellings, *variants]), variants | type_of
+    """Each match with the first type of its seed."""
+    accepted = pl.col("fault").is_in(["", ACRONYM] if context.settings.seeds.acronyms else [""])
+    seeds = context.read("seeds")
+    known = _dictionary(context, seeds.filter(accepted))
+    dictionary, type_of = (
+        Dictionary(known["key"]),
+        {key: own[0] for key, own, _ in known.iter_rows()},
+    )
     found = tables.table(
         tables.MATCHES,
         (
-            (document, start, end, type_of[key], key in variants)
+            (document, start, end, type_of[key], key)
             for document, text in each_document(context)
             for start, end, key in dictionary.match(text)
         ),
     )
     context.write("matching", found)
-    return {"matches": len(found), "documents with a match": found["document"].n_unique()}
+    context.write("dictionary", known)
+    unfit = seeds.filter(~accepted)
+    return {
+        "matches": len(found),
+        "documents with a match": found["document"].n_unique(),
+        "seeds set aside": tables.tally(unfit["fault"]),
+        "examples": tables.examples(unfit.sample(fraction=1, shuffle=True, seed=0), "fault"),
+    }

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from transformers import AutoModel
 
-from mlpipeline import pretrained
+from mlpipeline import batching, pretrained
 from mlpipeline.progress import Progress, silent
 
 MAX_TOKENS = 32
@@ -45,7 +45,7 @@ class Encoder:
         """Unit vectors for tokenized terms, in their order."""
         order: list[int] = []
         pooled = []
-        for batch in pretrained.batches_by_length([len(row) for row in rows]):
+        for batch in batching.by_length([len(row) for row in rows]):
             pooled.append(self._pool([rows[position] for position in batch]))
             order += batch
             progress(len(order), len(rows))

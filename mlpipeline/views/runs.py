@@ -12,6 +12,7 @@ from kg.views import inputs
 from kg.views.jobs import start, watch
 from mlpipeline import config
 from mlpipeline.models import StageRun
+from mlpipeline.ner.cleaning import DISCOVERY_RULES, PERMUTATION, SEED_RULES
 from mlpipeline.runs import create_run, judgements_since_training, latest_arguments
 from mlpipeline.stages import TITLES
 from termloom.accounts.access import Request, role_required
@@ -69,3 +70,25 @@ def run(request: Request, pk: int) -> HttpResponse:
         estimate=scorer.get("estimate on held-out concepts"),
         charts=charts,
     )
+
+
+def cleaning(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk, kind="run")
+    reports = dict(StageRun.objects.filter(job=job).values_list("name", "report"))
+
+    def rules(stage: str, counted: str, described: dict[str, str]) -> list[tuple]:
+        report = reports.get(stage, {})
+        counts, examples = report.get(counted, {}), dict(report.get("examples", ()))
+        return [(n, text, counts.get(n, 0), examples.get(n, ())) for n, text in described.items()]
+
+    for_new = {name: text for name, text in SEED_RULES.items() if name != PERMUTATION}
+    context = {
+        "job": job,
+        "tables": [
+            ("Seeds set aside", rules("matching", "seeds set aside", SEED_RULES)),
+            ("Predictions dropped", rules("discovery", "dropped", for_new | DISCOVERY_RULES)),
+        ],
+        "annotator": reports.get("annotator", {}).get("most vetoed"),
+        "is_live": (live := store.live_version()) and live.job_id == job.pk,
+    }
+    return render(request, "mlpipeline/cleaning.html", context)

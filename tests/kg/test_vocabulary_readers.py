@@ -1,7 +1,8 @@
 import pytest
 
 from kg.errors import BadFile
-from kg.readers.vocabularies import Entry, read_vocabulary
+from kg.readers.vocabularies import read_vocabulary
+from kg.readers.vocabularies.entries import Entry
 
 EXPECTED = [Entry("D1", "Injury, Abdominal", "Injury"), Entry("D2", "NA", "Chemical")]
 OBO = """format-version: 1.2
@@ -81,7 +82,7 @@ def test_obo_gives_names_and_exact_synonyms_of_current_terms(ending, write):
         ("v.csv", "id,term\nD1,\n", "line 2: the term is missing"),
         ("v.tsv", "gout\tpodagra\nmumps\tparotitis\n", "add a header line"),
         ("v.obo", OBO.replace("EXACT []", "EXACTLY"), "line 6: not valid OBO"),
-        ("v.xml", "<?xml version='1.0'?>", "must be CSV, TSV or OBO"),
+        ("v.xml", "<?xml version='1.0'?>", "must be CSV, TSV, OBO"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line_and_cause(name, content, message, write):

@@ -9,7 +9,7 @@ from curation.models import GoldSet, Prediction
 from kg import jobs
 from kg.models import Job, Source
 from kg.text.spans import Span
-from mlpipeline.ner.training import Example, examples_in
+from mlpipeline.ner.examples import Example, examples_in
 from tests import samples
 from tests.curation.gold.test_agreement import command
 

@@ -1,10 +1,11 @@
 import pytest
 
+from kg.text.dictionary import Dictionary
 from kg.text.sentences import split_sentences
 from kg.text.spans import Span
+from kg.types.scheme import Scheme
 from mlpipeline.ner.abbreviations import find_definitions
-from mlpipeline.ner.cleaning import discovery_fault, seed_fault
-from mlpipeline.ner.dictionary import Dictionary
+from mlpipeline.ner.cleaning import NameShapes, seed_fault
 from mlpipeline.ner.linking import Identity, link_mentions
 from mlpipeline.ner.seeds import Entry, seeds_from
 from mlpipeline.synonyms.certain import Term, certain_groups
@@ -78,7 +79,7 @@ def test_one_abbreviation_with_two_meanings_is_two_terms():
 def test_a_name_with_two_ids_in_one_vocabulary_has_two_senses():
     entries = [Entry("a", "1", "cold", "T"), Entry("a", "2", "Cold", "T")]
     entries += [Entry("a", "3", "gout", "T"), Entry("b", "9", "gout", "T")]
-    found = [(seed.key, seed.sense) for seed in seeds_from(entries)]
+    found = [(seed.key, seed.sense) for seed in seeds_from(entries, Scheme())]
     assert found == [("cold", "a:1"), ("cold", "a:2"), ("gout", "")]
 
 
@@ -104,10 +105,11 @@ def test_seed_cleaning(text, fault):
         ("nausea and vomiting", "not one noun phrase"),
         ("acute ventricular", "does not end in a noun"),
         ("heparin-", "punctuation"),
+        ("acid", "only part of names"),
     ],
 )
 def test_a_discovered_term_must_look_like_a_name(text, fault):
-    assert discovery_fault(text, heads=()) == fault
+    assert NameShapes(["folic acid"]).fault(text) == fault
 
 
 def test_a_redefined_abbreviation_takes_its_nearest_meaning():
@@ -130,5 +132,5 @@ def test_a_redefined_abbreviation_takes_its_nearest_meaning():
 def test_only_a_full_name_of_one_kind_joins_two_vocabularies_concepts(gene, disease, types, groups):
     entries = [Entry("a", "1", name, types[0]) for name in ("first name", gene)]
     entries += [Entry("b", "1", name, types[1]) for name in ("second name", disease)]
-    terms = [Term(seed.text, seed.sense, seed.codes) for seed in seeds_from(entries)]
+    terms = [Term(seed.text, seed.sense, seed.codes) for seed in seeds_from(entries, Scheme())]
     assert len(certain_groups(terms).groups()) == groups

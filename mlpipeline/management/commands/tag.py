@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from kg import jobs
+from mlpipeline.ner.networks import ARITHMETICS
 from mlpipeline.tagging import FORMATS, tag
 from termloom.management.base import TermloomCommand
 
@@ -15,8 +16,9 @@ class Command(TermloomCommand):
         parser.add_argument("--format", choices=FORMATS, default="jsonl", help="of the output")
         parser.add_argument("-o", "--output", required=True)
         parser.add_argument("--model", default="", help="a folder or hub id; default: the latest")
+        parser.add_argument("--arithmetic", choices=ARITHMETICS, default="auto")
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        arguments = {name: options[name] for name in ("files", "output", "model")}
+        arguments = {name: options[name] for name in ("files", "output", "model", "arithmetic")}
         job = jobs.create("tag", "Tag documents", tag, file_format=options["format"], **arguments)
         return self.in_foreground(job)

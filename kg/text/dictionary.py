@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ahocorasick_rs import AhoCorasick
 
@@ -16,21 +17,25 @@ _FOLDING = (
     | {code: " " for code in range(0x3001) if chr(code).isspace()}
     | {ord("İ"): "i", ord("µ"): "μ", ord("Σ"): "σ", ord("ς"): "σ"}
 )
+REMEMBERED_SPELLINGS = 100_000
 _SPACES = re.compile("  +")
 
 
 def _fold(text: str) -> str:
-    return text.translate(_FOLDING).lower()
+    is_plain = text.isascii() and text.isprintable()
+    return (text if is_plain else text.translate(_FOLDING)).lower()
 
 
 class Dictionary:
     def __init__(self, spellings: Iterable[str]) -> None:
-        keys: dict[str, list[str]] = {}
+        alike: dict[str, list[str]] = {}
         for spelling in spellings:
-            keys.setdefault(tidy(_fold(spelling)), []).append(term_key(spelling))
-        keys.pop("", None)
-        self.keys = list(keys.values())
-        self.automaton = AhoCorasick(list(keys), store_patterns=False)
+            alike.setdefault(tidy(_fold(spelling)), []).append(spelling)
+        alike.pop("", None)
+        self.spellings = list(alike.values())
+        self.automaton = AhoCorasick(list(alike), store_patterns=False)
+        # Few of a vocabulary's terms are ever met, and those again and again.
+        self._key_for = lru_cache(REMEMBERED_SPELLINGS)(self._find_key)
 
     def match(self, text: str) -> Iterator[Span]:
         """Spans labelled with the key of their term."""
@@ -40,7 +45,15 @@ class Dictionary:
                 position = end
                 yield Span(start, end, key)
 
+    def everywhere(self, text: str) -> Iterator[Span]:
+        """Every place where a term is written, also inside or across another."""
+        for start, end, pattern in self._whole_words(text):
+            if key := self._key_for(text[start:end], pattern):
+                yield Span(start, end, key)
+
     def _whole_words(self, text: str) -> Iterator[tuple[int, int, int]]:
+        if not self.spellings:
+            return
         folded = _fold(text)
         places, removed = [0], [0]
         for run in _SPACES.finditer(folded):
@@ -55,11 +68,9 @@ class Dictionary:
                     pattern,
                 )
 
-    def _key_for(self, written: str, pattern: int) -> str:
+    def _find_key(self, written: str, pattern: int) -> str:
         """Case matters only where it tells a word from an acronym: 'was' and 'WAS'."""
-        key = term_key(written)
-        if key in self.keys[pattern]:
+        key, keys = term_key(written), list(map(term_key, self.spellings[pattern]))
+        if key in keys:
             return key
-        return next(
-            (k for k in self.keys[pattern] if not is_acronym(k) and not is_acronym(key)), ""
-        )
+        return next((k for k in keys if not is_acronym(k) and not is_acronym(key)), "")

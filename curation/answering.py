@@ -1,0 +1,74 @@
+"""Answering a queue's question, whichever queue it is from."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from curation import log, queue
+from curation.models import Judgement
+from curation.verdicts import Statement, Verdict
+from kg.errors import UserError
+from termloom.accounts.models import User
+
+ID = re.compile("[1-9][0-9]{0,14}")
+
+
+class Details(NamedTuple):
+    """What may come with an answer. `document` and `start` name a place of a long candidate."""
+
+    type_name: str = ""
+    document: int = 0
+    start: int = 0
+    only_here: bool = False
+    moved_start: int = 0
+    moved_end: int = 0
+    comment: str = ""
+    token: str = ""
+
+
+def ids_in(subject: str, name: str, count: int) -> list[int]:
+    """The terms of a subject such as 'synonym:12:34'."""
+    prefix, *ids = subject.split(":")
+    if prefix != name or not len(set(ids)) == len(ids) == count or not all(map(ID.fullmatch, ids)):
+        raise UserError("That is not a question of this queue.")
+    return list(map(int, ids))
+
+
+def record_answer(
+    version: int,
+    user: User,
+    subject: str,
+    answer: str,
+    proposed: Sequence[Statement],
+    details: Details,
+    raters: int = 0,
+) -> int:
+    """Inside `log.deciding`. Returns the judgement's id; repeating it records nothing new."""
+    own = [vote for vote in log.votes_on(subject) if vote.author == user.pk]
+    for vote in own:
+        if vote.answer == answer:
+            return vote.judgement
+        if vote.answer != Verdict.UNSURE:
+            raise UserError("You have answered otherwise here. Undo that first.")
+    fields: dict[str, Any] = {"comment": details.comment, "token": details.token}
+    for item in queue.find(version, [subject]):
+        evidence = {"band": item.band, "cosine": item.cosine, "chance": item.chance}
+        fields |= {"evidence": evidence | {"version": version}, "pattern": item.pattern}
+    return log.record(
+        version,
+        user,
+        Judgement.Action.ANSWER,
+        proposed,
+        replaces=[vote.judgement for vote in own],
+        subject=subject,
+        answer=answer,
+        raters=raters or log.raters_for(subject),
+        **fields,
+    ).pk
+
+
+def latest_answer(user: User, name: str) -> int | None:
+    """The user's newest judgement in a queue that is not undone."""
+    own = Judgement.objects.filter(author=user, action=Judgement.Action.ANSWER, undone_by=None)
+    in_queue = own.filter(subject__startswith=f"{name}:").order_by("pk")
+    return in_queue.values_list("pk", flat=True).last()

@@ -1,0 +1,63 @@
+"""The kinds of review that share the one queue."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from curation.answering import Details
+from curation.queue import Item
+from curation.synonyms import answers as synonyms
+from curation.synonyms.cards import build_card
+from curation.terms import boundaries, candidates, cards
+from curation.verdicts import Statement
+from kg.errors import UserError
+from termloom.accounts.models import User
+
+
+class Kind(NamedTuple):
+    name: str
+    title: str
+    question: str
+    items: str
+    answers: Mapping[str, str]
+    answer: Callable[[User, str, str, Details], int]
+    statements_for: Callable[[int, str, str], list[Statement]]
+    build_card: Callable[[User, int, str, Item | None], Any]
+
+    @property
+    def templates(self) -> dict[str, str]:
+        parts = ("evidence", "notes", "verdicts")
+        return {part: f"curation/{self.name}/_{part}.html" for part in parts}
+
+    def wording(self, answer: str) -> str:
+        """An answer may carry a detail after a colon, such as its type."""
+        return self.answers[answer.partition(":")[0]]
+
+
+KINDS = {
+    kind.name: kind
+    for kind in [
+        Kind(
+            synonyms.QUEUE, "Synonyms", "Do these mean the same?", "synonym pairs",
+            synonyms.ANSWERS, synonyms.answer_pair, synonyms.statements_for, build_card,
+        ),
+        Kind(
+            boundaries.QUEUE, "Boundaries", "Where does the term end?", "boundary disputes",
+            boundaries.ANSWERS, boundaries.answer_boundary, boundaries.statements_for,
+            cards.boundary_card,
+        ),
+        Kind(
+            candidates.QUEUE, "New terms", "Is this a term, and of which type?", "new terms",
+            candidates.ANSWERS, candidates.answer_term, candidates.statements_for, cards.term_card,
+        ),
+    ]
+}  # fmt: skip
+
+
+def kind_of(subject: str) -> Kind:
+    if (kind := KINDS.get(subject.partition(":")[0])) is None:
+        raise UserError("That is not a question of any queue.")
+    return kind
+
+
+def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
+    return kind_of(subject).statements_for(version, subject, answer)

@@ -1,0 +1,32 @@
+"""Sequences of token ids in padded batches."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+BATCH_TOKENS = 2048
+
+
+def by_length(
+    lengths: Sequence[int], *, tokens: int = BATCH_TOKENS, slack: float = 1.3
+) -> Iterator[list[int]]:
+    """Positions of sequences of like length, so that little time goes into padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[position]
+        if batch and (
+            length * (len(batch) + 1) > tokens
+            or (length > slack * lengths[batch[0]] and len(batch) >= 8)
+        ):
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+def padded(rows: Sequence[Sequence[int]], value: int) -> np.ndarray:
+    result = np.full((len(rows), max(map(len, rows))), value, np.int64)
+    for target, row in zip(result, rows, strict=True):
+        target[: len(row)] = row
+    return result

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from curation.views import concepts, disputes, dropped, neighbourhood, reports, review
 from curation.views.gold import agreement, editor, files, rulings, sets
@@ -39,4 +39,5 @@ urlpatterns = [
     path("gold/ratings/<uuid:key>/finish/", editor.finish, name="gold_finish"),
     path("gold/ratings/<uuid:key>/reopen/", editor.reopen, name="gold_reopen"),
     path("gold/concepts/", editor.concepts, name="gold_concepts"),
+    path("label-studio/", include("curation.views.label_studio.urls")),
 ]

@@ -1,3 +1,4 @@
+from curation.models import label_studio
 from curation.models.gold import (
     Dispute,
     Edit,
@@ -44,4 +45,5 @@ __all__ = [
     "ReviewItem",
     "Ruling",
     "Status",
+    "label_studio",
 ]

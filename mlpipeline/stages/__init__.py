@@ -79,7 +79,7 @@ STAGES = {
             "documents sentences matching types", "annotator tagger seed", uses_model=True,
         ),
         Stage(
-            "tagger", "Train the tagger", "tagging:tagger",
+            "tagger", "Train the tagger", "tagger:tagger",
             "documents sentences matching annotator types rules gold", "tagger seed", 2, True,
         ),
         Stage(

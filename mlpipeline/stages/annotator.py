@@ -42,7 +42,7 @@ def _predicted_types(context: Context, types: Types) -> tuple[dict[tuple[int, in
     examples = sample_per_term(labelled, settings.tagger.sentences_per_term, seed)
     if len({span.label for example in examples for span in example.mentions}) < 2:
         return {}, {"note": "Terms of several words show under two types, so no match is vetoed."}
-    from mlpipeline.stages.tagging import new_model, train
+    from mlpipeline.stages.tagger import new_model, train
 
     model = new_model(context, examples)
     own = settings.tagger.model_copy(update={"steps": settings.annotator.steps, "swap_share": 0})

@@ -12,7 +12,7 @@ from mlpipeline.ner.examples import examples_in, some_empty
 from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.networks import open_tagger
 from mlpipeline.stages import Context, tables
-from mlpipeline.stages.tagging import new_model, save, train
+from mlpipeline.stages.tagger import new_model, save, train
 
 
 class Document(NamedTuple):

@@ -1,0 +1,1 @@
+"""What Termloom remembers of its Label Studio projects."""

@@ -6,8 +6,8 @@ from django.views.decorators.vary import vary_on_headers
 
 from curation import history, log
 from curation.gold.blindness import visible_contexts
-from curation.graph_export import is_a_relations
 from curation.regrouping import load_component
+from curation.relations import is_a_relations
 from kg import database
 from kg.graph import ledger, mentions, search, store
 from kg.graph.members import prominence

@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from curation import adjudication, log
-from curation.graph_export import is_a_relations
 from curation.models import Decision, Judgement
+from curation.relations import is_a_relations
 from curation.synonyms import edits
 from curation.synonyms.answers import answer_pair
 from kg import jobs

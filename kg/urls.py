@@ -1,9 +1,10 @@
 from django.urls import path
 
-from kg.views import browse, documents, jobs, sources, types
+from kg.views import browse, charts, documents, jobs, sources, types
 
 urlpatterns = [
     path("concepts/", browse.concepts, name="concepts"),
+    path("concepts/charts/", charts.charts, name="charts"),
     path("concepts/<curie:curie>/", browse.concept, name="concept"),
     path("terms/<id:pk>/", browse.term, name="term"),
     path("documents/<id:pk>/", documents.document, name="document"),

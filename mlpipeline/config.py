@@ -49,7 +49,7 @@ class TaggerSettings(TrainingSettings):
         0.5, ge=0, le=1, description="How far the tagger may disbelieve an unmatched word's label."
     )
     self_training: int = Field(
-        1, ge=0, le=10, description="Further rounds of training on its own predictions."
+        0, ge=0, le=10, description="Further rounds of training on its own predictions."
     )
     dictionary: bool = Field(True, description="The tagger also marks the seeds that it matches.")
     abbreviations: bool = Field(True, description="An abbreviation follows its long form's mark.")
@@ -205,7 +205,6 @@ RECIPES: dict[str, Overrides] = {
         "tagger.swap_share": 0,
         "tagger.train_pieces": True,
         "tagger.tolerance": 0,
-        "tagger.self_training": 0,
         "tagger.dictionary": False,
         "tagger.abbreviations": False,
         "tagger.consistency": 0,

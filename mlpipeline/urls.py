@@ -1,12 +1,13 @@
 from django.urls import path
 
-from mlpipeline.views import gold, runs, tools
+from mlpipeline.views import gold, marking, runs, tools
 
 urlpatterns = [
     path("runs/", runs.runs, name="runs"),
     path("runs/start/", runs.start_run, name="start_run"),
     path("runs/<id:pk>/", runs.run, name="run"),
     path("runs/<id:pk>/cleaning/", runs.cleaning, name="cleaning"),
+    path("concepts/mark/", marking.mark, name="mark"),
     path("tools/", tools.tools, name="tools"),
     path("tools/graph/", tools.start_graph_export, name="export_graph"),
     path("tools/feedback/", tools.start_feedback_export, name="export_feedback"),

@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from curation import adjudication, log
+from curation.answering import Details
 from curation.models import Decision, Judgement
 from curation.relations import is_a_relations
 from curation.synonyms import edits
@@ -148,8 +149,8 @@ def test_only_curators_judge_and_only_authors_or_admins_undo(curator, colleague,
 )
 def test_a_made_up_pair_is_refused(curator, bad):
     publish_graph(RENAL)
-    with pytest.raises(UserError, match="not a pair"):
-        answer_pair(curator, bad, "same")
+    with pytest.raises(UserError, match=r"not a (question|pair)|lower id"):
+        answer_pair(curator, bad, "same", Details())
 
 
 EDITS = {

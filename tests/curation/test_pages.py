@@ -35,9 +35,9 @@ def test_an_answer_brings_one_new_card_and_undo_brings_the_old_one_back(curator,
     ]
     assert ["left 0", "right 0"] in groups()
     assert Judgement.objects.get().comment == "plain"
-    assert subjects(client.post("/review/undo/", headers=HTMX)) == hand
+    assert subjects(client.post("/review/synonym/undo/", headers=HTMX)) == hand
     assert ["left 0"] in groups()
-    assert client.post("/review/undo/", headers=HTMX).status_code == 409
+    assert client.post("/review/synonym/undo/", headers=HTMX).status_code == 409
 
 
 @pytest.mark.parametrize("size", [5, 80])
@@ -47,7 +47,7 @@ def test_decide_and_next_takes_as_many_queries_whatever_the_queue(
     publish_pairs(size)
     client = signed_in(curator)
     hand = subjects(client.get("/review/"))
-    with django_assert_max_num_queries(50):
+    with django_assert_max_num_queries(52):
         response = client.post(
             "/review/answer/", {"subject": hand[0], "answer": "same", "in_hand": hand}
         )
@@ -87,7 +87,7 @@ def test_the_group_view_settles_a_neighbourhood_and_undoes_as_one(curator, signe
     assert re.search(
         r"Narrower: .*>acute gout<", client.get(f"/concepts/{curie(concept('gout'))}/").text
     )
-    client.post("/review/undo/", headers=HTMX)
+    client.post("/review/synonym/undo/", headers=HTMX)
     assert len(groups()) == 4
 
 

@@ -106,7 +106,7 @@ def check():
         for state in ConceptState.objects.filter(version=version)
     }
     assert sorted(grouping.concepts(members, replayed)) == sorted(
-        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count))
+        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count, s.finer_types))
         for terms, s in stored.values()
     )
     placed = Membership.objects.filter(version=version, concept__isnull=False)

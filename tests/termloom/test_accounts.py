@@ -14,10 +14,9 @@ OPEN_TO_ALL = {"/health", "/sign-in/", "/first-admin/1/", "/demo/1/"}
 
 
 def every_path(patterns=None, prefix="/"):
-    for entry in patterns or get_resolver().url_patterns:
-        path = prefix + re.sub(
-            r"<.*?>", "1", str(entry.pattern).replace("<uuid:key>", str(UUID(int=1)))
-        )
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        pattern = str(entry.pattern).replace("<uuid:key>", str(UUID(int=1)))
+        path = prefix + re.sub("<.*?>", "1", re.sub("<curie:.*?>", "TL:1", pattern))
         yield from (
             every_path(entry.url_patterns, path) if isinstance(entry, URLResolver) else [path]
         )

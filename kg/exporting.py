@@ -3,16 +3,24 @@
 import csv
 import io
 import json
+import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, TextIO
 
 from kg.errors import UserError
 
 FORMULA_MARKS = ("=", "+", "-", "@")
+GUARDED = "cells that got an apostrophe, lest a spreadsheet run them"
+# JSON allows these in a string, but some readers end a line at them.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+
+WriteRow = Callable[[Sequence[Any]], object]
 
 
 @contextmanager
@@ -47,23 +55,47 @@ def replacing_file(path: Path) -> Iterator[Path]:
         yield scratch / path.name
 
 
-def write_rows(
-    file: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
-) -> int:
+def text_file(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", newline="")
+
+
+def guarded(row: Sequence[Any], losses: Counter[str]) -> list[Any]:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
-    count, writer = 0, csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    cells = list(row)
+    for place, cell in enumerate(cells):
+        if isinstance(cell, str) and cell.startswith(FORMULA_MARKS):
+            cells[place] = f"'{cell}"
+            losses[GUARDED] += 1
+    return cells
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_MARKS) else cell
+
+
+def row_writer(
+    file: TextIO, header: Sequence[str], losses: Counter[str], delimiter: str = "\t"
+) -> WriteRow:
+    # csv quotes a lone carriage return only if its own lines end in one, so that is cut off here.
+    lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
+    writer = csv.writer(lines, delimiter=delimiter)
     if header:
         writer.writerow(header)
+    return lambda row: writer.writerow(guarded(row, losses))
+
+
+def write_rows(
+    file: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str
+) -> int:
+    count, write = 0, row_writer(file, header, Counter(), delimiter)
     for row in rows:
-        writer.writerow(
-            f"'{c}" if isinstance(c, str) and c.startswith(FORMULA_MARKS) else c for c in row
-        )
+        write(row)
         count += 1
     return count
 
 
 def write_tsv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with text_file(path) as file:
         return write_rows(file, header, rows, "\t")
 
 
@@ -74,10 +106,15 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def json_line(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    return _LINE_BREAKS.sub(lambda mark: json.dumps(mark[0])[1:-1], line) + "\n"
+
+
 def write_jsonl(path: Path, records: Iterable[dict[str, Any]]) -> int:
     count = 0
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    with text_file(path) as file:
         for record in records:
-            file.write(json.dumps(record, ensure_ascii=False) + "\n")
+            file.write(json_line(record))
             count += 1
     return count

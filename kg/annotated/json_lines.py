@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from kg.annotated.records import OTHER, RELATIONS, Annotated, Losses, checked_mark, from_utf16
+from kg.exporting import json_line
 from kg.readers.corpora import checked_text
 from kg.readers.files import InputFile
 from kg.text.keys import IN_A_WORD
@@ -78,16 +79,13 @@ def _counts_utf16(text: str, span: list[Any]) -> bool:
     return in_range and is_neat(*(from_utf16(text, end) for end in span[:2]))
 
 
-def _line(record: Annotated, **spans: Any) -> str:
-    fields = {"id": record.document.identifier, "text": record.text, **spans}
-    # Some readers end a line at these as well.
-    breaks = {ord(mark): json.dumps(mark)[1:-1] for mark in "\x85\u2028\u2029"}
-    return json.dumps(fields, ensure_ascii=False).translate(breaks) + "\n"
+def line_of(record: Annotated, **spans: Any) -> str:
+    return json_line({"id": record.document.identifier, "text": record.text, **spans})
 
 
 def write(record: Annotated, losses: Losses) -> str:
-    return _line(record, spans=[mark.span._asdict() for mark in record.marks or ()])
+    return line_of(record, spans=[mark.span._asdict() for mark in record.marks or ()])
 
 
 def write_doccano(record: Annotated, losses: Losses) -> str:
-    return _line(record, label=[mark.span for mark in record.marks or ()], offsets=_CODE_POINTS)
+    return line_of(record, label=[mark.span for mark in record.marks or ()], offsets=_CODE_POINTS)

@@ -1,0 +1,82 @@
+"""The live graph as files. It is here because the graph's is-a relations are decisions."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curation.graph_export import bios, graphml, kgx, obo, scispacy, skos, tables
+from curation.graph_export.records import Detail, GraphRecords
+from kg import jobs
+from kg.annotated.records import Losses
+from kg.errors import UserError
+from kg.exporting import replacing_file, replacing_files_in
+from kg.graph import store
+from kg.models import Job
+from kg.snapshots import Progress, reporting_snapshot
+from termloom.accounts.models import User
+
+
+class Format(NamedTuple):
+    title: str
+    purpose: str
+    write: Callable[[GraphRecords, Path, Losses], None]
+    file_name: str = ""  # empty for a folder of tables
+    lacks: Collection[Detail] = ()
+
+
+_OF_TERMS = (Detail.COUNTS, Detail.ORIGINS, Detail.SENSES)
+_AND_LANGUAGES = (*_OF_TERMS, Detail.LANGUAGES)
+FORMATS = {
+    "tsv": Format("TSV", "spreadsheets and scripts", tables.write_tsv),
+    "parquet": Format("Parquet", "polars, pandas and DuckDB", tables.write_parquet),
+    "bios": Format("BIOS-style tables", "scripts that split at |", bios.write, "", _OF_TERMS),
+    "obo": Format("OBO", "Protégé and ontology tools", obo.write, "graph.obo", _AND_LANGUAGES),
+    "skos": Format("SKOS Turtle", "triple stores", skos.write, "graph.ttl", _OF_TERMS),
+    "kgx": Format("KGX TSV", "Biolink graphs and Neo4j", kgx.write, "", _AND_LANGUAGES),
+    "graphml": Format(
+        "GraphML", "Cytoscape, Gephi and networkx", graphml.write, "graph.graphml", _AND_LANGUAGES
+    ),
+    "scispacy": Format("scispaCy", "its entity linker", scispacy.write, "scispacy.jsonl", Detail),
+}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise UserError(f"Choose one of the formats {', '.join(FORMATS)}.")
+    return FORMATS[name]
+
+
+def version_to_export() -> int:
+    if (version := store.live_version_id()) is None:
+        raise UserError("There is no graph yet. Start a run first.")
+    return version
+
+
+def download_name(file_format: str) -> str:
+    return format_named(file_format).file_name or f"graph-{file_format}.zip"
+
+
+def create_graph_export(file_format: str, author: User | None = None, **arguments: str) -> Job:
+    """The job still needs its `output`, unless that is given here."""
+    title = f"Export the graph as {format_named(file_format).title}"
+    return jobs.create("export", title, export_graph, author, file_format=file_format, **arguments)
+
+
+def write_graph(version: int, file_format: str, path: Path, progress: Progress) -> dict[str, Any]:
+    """Call it inside a snapshot. `path` is a file to write, or an empty folder for tables."""
+    chosen, graph, losses = FORMATS[file_format], GraphRecords(version, progress), Counter[str]()
+    chosen.write(graph, path, losses)
+    losses.update({detail.value: graph.details[detail] for detail in chosen.lacks})
+    return {**graph.totals, "left_out": dict(+losses)}
+
+
+def export_graph(reporter: jobs.Reporter, output: str, file_format: str = "tsv") -> dict[str, Any]:
+    """`output` is a folder or a zip file. For a format of one file it may also be that file."""
+    path, name = Path(output), format_named(file_format).file_name
+    is_the_file = bool(name) and path.suffix != ".zip" and not path.is_dir()
+    with reporting_snapshot(reporter) as step:
+        version = version_to_export()
+        with (replacing_file if is_the_file else replacing_files_in)(path) as target:
+            target = target if is_the_file else target / name
+            return write_graph(version, file_format, target, step("Writing"))

@@ -1,0 +1,1 @@
+"""The bridge to Label Studio: questions are pushed as projects, and answers pulled back."""

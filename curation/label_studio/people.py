@@ -1,0 +1,52 @@
+"""Whose each Label Studio account is. Only an admin links one; names are never matched."""
+
+from collections.abc import Mapping
+
+from django.db.models import Count, Q, QuerySet
+
+from curation.models.label_studio import StudioAccount
+from kg.errors import UserError
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
+
+
+def require_admin(user: User | None) -> None:
+    """The command line has no user."""
+    if user is not None:
+        require(user, Role.ADMIN)
+
+
+def accounts(emails: Mapping[int, str]) -> dict[int, StudioAccount]:
+    """The accounts with these numbers and emails. New ones are stored, linked to nobody."""
+    return {
+        number: StudioAccount.objects.get_or_create(number=number, email=email)[0]
+        for number, email in emails.items()
+    }
+
+
+def listed() -> QuerySet[StudioAccount]:
+    """Each with its `answer_count`."""
+    given = Count("answers", filter=Q(answers__given__isnull=False))
+    counted = StudioAccount.objects.select_related("user").annotate(answer_count=given)
+    return counted.order_by("email", "number")
+
+
+def named(name: str) -> StudioAccount:
+    """By its email, or by the id that Termloom lists it under."""
+    is_id = name.isdecimal() and len(name) < 10
+    found = list(listed().filter(Q(pk=int(name)) if is_id else Q(email__iexact=name)))
+    if len(found) != 1:
+        raise UserError(
+            f"'{name}' names {len(found) or 'none'} of Label Studio's known accounts. "
+            "termloom link_label_studio lists them with their ids, and a pull finds new ones."
+        )
+    return found[0]
+
+
+def link(admin: User | None, account: StudioAccount, user: User | None) -> None:
+    """The next pull credits the account's answers to this user, and to nobody else any more."""
+    require_admin(admin)
+    if user is not None and not user.has_role(Role.ANNOTATOR):
+        raise UserError(f"{user.username} may not annotate. Change that on the People page first.")
+    account.user = user
+    account.save(update_fields=["user"])

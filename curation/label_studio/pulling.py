@@ -1,0 +1,138 @@
+"""Pulling fetches the answers, then makes each count. One that cannot is kept and tried again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+
+from curation.label_studio import connection, people, projects
+from curation.label_studio.fetching import fetch
+from curation.label_studio.questions import Questions
+from curation.models.label_studio import StudioAnswer, StudioProject
+from kg import jobs
+from kg.errors import UserError
+from kg.graph import store
+from kg.models import Job
+from termloom.accounts.models import User
+
+UNLINKED = "The account is linked to nobody."
+
+
+def create_pull(admin: User | None, project: StudioProject | None = None) -> Job:
+    """Without a project, all of them."""
+    people.require_admin(admin)
+    connection.require_connected()
+    if not pushed().exists():
+        raise UserError("Nothing has been pushed to Label Studio yet.")
+    title = f"Pull {project or 'all answers'} from Label Studio"
+    arguments = {
+        "project_id": project and project.pk,
+        "gold_set_id": project and project.gold_set_id,
+    }
+    return jobs.create(projects.JOB_KIND, title, pull, admin, **arguments)
+
+
+def pushed() -> QuerySet[StudioProject]:
+    """Each with how many of its answers are `counted`, and how many `held`."""
+    begun = StudioProject.objects.exclude(number=None, pushed_at=None).select_related("gold_set")
+    return begun.order_by("pk").annotate(
+        counted=Count("answers", filter=Q(answers__taken__isnull=False)),
+        held=Count("answers", filter=Q(answers__problem__gt="")),
+    )
+
+
+def held_back() -> QuerySet[StudioAnswer]:
+    held = StudioAnswer.objects.exclude(problem="").order_by("pk")
+    return held.select_related("account", "project__gold_set")
+
+
+def pull(
+    reporter: jobs.Reporter, project_id: int | None, gold_set_id: int | None
+) -> dict[str, Any]:
+    """`gold_set_id` only lists the job on its set's page."""
+    counts, notes = Counter(dict.fromkeys(["new", "changed", "withdrawn", "held_back"], 0)), []
+    with projects.transfer() as studio:
+        chosen = list(pushed().filter(pk=project_id) if project_id else pushed())
+        for project in chosen:
+            questions = projects.questions_of(project)
+            reporter.step(f"Reading {project}")
+            if projects.counterpart(studio, project):
+                counts.update(fetch(reporter, studio, project, questions))
+            else:
+                notes.append(
+                    f"Label Studio no longer has the project for {project}. "
+                    "What was pulled stays, and a push makes the project again."
+                )
+            reporter.step(f"Taking in {project}")
+            counts.update(_take_in(reporter, project, questions))
+            notes += [f"Left out: {what} ({n:,})." for what, n in questions.left_out.items()]
+            project.pulled_at = timezone.now()
+            project.save(update_fields=["tasks", "pulled_at"])
+    return {**counts, "notes": notes + _reasons(chosen)}
+
+
+def _take_in(reporter: jobs.Reporter, project: StudioProject, questions: Questions) -> Counter[str]:
+    settled = Q(given=F("taken"), credited=F("account__user")) | Q(
+        given__isnull=True, taken__isnull=True
+    )
+    project.answers.filter(settled).exclude(problem="").update(problem="")
+    pending = project.answers.exclude(pk__in=project.answers.filter(settled).values("pk"))
+    # Withdrawals go first, as they may clear the way for other answers.
+    ids = list(
+        pending.order_by(F("credited").asc(nulls_last=True), "pk").values_list("pk", flat=True)
+    )
+    counts = Counter[str]()
+    for done, pk in enumerate(ids):
+        reporter.progress(done, len(ids))
+        answer = StudioAnswer.objects.select_related("account__user").get(pk=pk)
+        try:
+            if answer.credited and (not answer.given or answer.credited != answer.account.user):
+                _withdraw(answer, answer.credited, questions)
+                counts["withdrawn"] += 1
+            if answer.given:
+                outcome = "changed" if answer.taken else "new"
+                _take(answer, questions)
+                counts[outcome] += 1
+        except UserError as error:
+            _hold(pk, str(error), counts)
+        except PermissionDenied:
+            _hold(
+                pk, f"{answer.credited} may no longer do this work, so it stays as it was.", counts
+            )
+    return counts
+
+
+def _hold(answer: int, problem: str, counts: Counter[str]) -> None:
+    StudioAnswer.objects.filter(pk=answer).update(problem=problem)
+    counts["held_back"] += 1
+
+
+def _withdraw(answer: StudioAnswer, user: User, questions: Questions) -> None:
+    with store.graph_lock():
+        questions.withdraw(answer, user)
+        answer.taken, answer.credited, answer.problem = None, None, ""
+        answer.save()
+
+
+def _take(answer: StudioAnswer, questions: Questions) -> None:
+    """The work and the note that it was taken commit together, so it never counts twice."""
+    if (user := answer.account.user) is None:
+        raise UserError(UNLINKED)
+    if answer.given["doubt"]:
+        raise UserError(answer.given["doubt"])
+    with store.graph_lock():
+        questions.take(answer, user)
+        answer.taken, answer.credited, answer.problem = answer.given, user, ""
+        answer.save()
+
+
+def _reasons(chosen: Sequence[StudioProject]) -> list[str]:
+    """Without emails, as everyone can read a job's result."""
+    held = held_back().filter(project__in=chosen).order_by("problem")
+    return [
+        f"{count:,} held back. {problem}"
+        for problem, count in held.values_list("problem").annotate(Count("pk"))
+    ]

@@ -31,6 +31,10 @@ def parser(description):
     return made
 
 
+def settings(options):
+    return [f"--set={each}" for each in options.set]
+
+
 def annotated(*files):
     """Each document's text and gold spans, by id."""
     return {

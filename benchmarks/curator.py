@@ -8,7 +8,6 @@ import random
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from benchmarks import harness, held_out
 from kg.graph.partition import Partition
@@ -53,6 +52,7 @@ def latest_grouping():
 
 def from_the_queue(terms, grouping, recovery):
     from curation import queue
+    from curation.answering import Details
     from curation.synonyms import answers
     from kg.graph import store
     from termloom.accounts.models import User
@@ -65,7 +65,7 @@ def from_the_queue(terms, grouping, recovery):
     for _ in range(DECISIONS):
         _, [item] = queue.deal(answers.QUEUE, curator.pk, 1, queue.Filters())
         verdict = recovery.answer(position[item.left], position[item.right])
-        answers.answer_pair(curator, item.subject, verdict)
+        answers.answer_pair(curator, item.subject, verdict, Details())
     return recovery.gained
 
 
@@ -88,16 +88,6 @@ def at_random(pairs, start):
             recovery.answer(a, b)
         curves.append(np.pad(recovery.gained, (0, DECISIONS + 1 - len(recovery.gained)), "edge"))
     return np.mean(curves, axis=0).round().astype(int).tolist()
-
-
-def plot(path, name, curves):
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for (label, curve), style in zip(curves.items(), ("solid", "dashed", "dotted"), strict=True):
-        axes.plot(curve, label=label, linestyle=style)
-    axes.set(xlabel="Decisions", ylabel="True pairs recovered", title=f"Held-out concepts: {name}")
-    axes.legend(frameon=False)
-    figure.savefig(path, dpi=110)
 
 
 def main():
@@ -130,7 +120,13 @@ def main():
         "the whole band, at random": at_random(band, start),
     }
     if options.plot:
-        plot(options.plot, options.vocabulary, curves)
+        harness.plot(
+            options.plot,
+            {name: dict(enumerate(curve)) for name, curve in curves.items()},
+            xlabel="Decisions",
+            ylabel="True pairs recovered",
+            title=f"Held-out concepts: {options.vocabulary}",
+        )
     harness.report(
         vocabulary=options.vocabulary,
         pairs_in_the_band=len(band),

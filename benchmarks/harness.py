@@ -54,3 +54,17 @@ def percentiles(milliseconds):
 
 def report(**figures):
     print(json.dumps(figures | {"cores": os.cpu_count()}, indent=1, ensure_ascii=False), flush=True)
+
+
+def plot(path, curves, **labels):
+    """Each curve is y by x."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for (label, curve), style in zip(curves.items(), ("solid", "dashed", "dotted"), strict=False):
+        marker = "o" if len(curve) < 20 else None
+        axes.plot(curve.keys(), curve.values(), label=label, linestyle=style, marker=marker)
+    axes.set(**labels)
+    axes.legend(frameon=False)
+    figure.savefig(path, dpi=110)

@@ -47,8 +47,7 @@ def distant(folder, options, vocabulary, file, documents, recipes):
     with Installation(folder / "home") as installation:
         bc5cdr.prepare(installation, bc5cdr.split(options.development).text, vocabulary)
         for recipe in recipes:
-            settings = [f"--set={each}" for each in options.set]
-            command = "run", f"--recipe={recipe}", "--until=tagger", *settings
+            command = "run", f"--recipe={recipe}", "--until=tagger", *bc5cdr.settings(options)
             seconds, _ = harness.timed(installation.run, *command)
             result[recipe] = figures(bc5cdr.tag(installation, file, folder))
             result[recipe]["seconds"] = round(seconds)
@@ -80,9 +79,8 @@ def supervised(folder, options):
     [training, *_], file = bc5cdr.split(options.development)
     with Installation(folder / "home") as installation:
         installation.run("import_gold", training, "--name=training")
-        settings = [f"--set={each}" for each in options.set]
         seconds, _ = harness.timed(
-            installation.run, "train_tagger", "--gold=training", "--all", *settings
+            installation.run, "train_tagger", "--gold=training", "--all", *bc5cdr.settings(options)
         )
         predicted = bc5cdr.tag(installation, file, folder)
     return bc5cdr.scores(predicted, bc5cdr.annotated(file)) | {"seconds": round(seconds)}

@@ -132,8 +132,8 @@ def _proposal(
 
 def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     """For a ruling: the decisions of a rater who answered so, or else those of the plain answer."""
-    given = Judgement.objects.filter(subject=subject, answer=answer).order_by("pk").last()
-    if given:
+    answers = Judgement.objects.filter(subject=subject, action=Judgement.Action.ANSWER)
+    if given := answers.filter(answer=answer, undone_by=None).order_by("pk").last():
         return statements("d.judgement_id = :pk", pk=given.pk)
     if answer == MOVED or subject != question_of(subject):
         raise UserError("Choose one of the answers that were given.")

@@ -17,6 +17,8 @@ def noun_phrases(text: str, sentence: Span) -> Iterator[Span]:
     tags = [tag for _, tag in parser.find_tags([token[0] for token in tokens])]
     start = end = None
     for token, tag in zip([*tokens, None], [*tags, "."], strict=True):
+        if token and tag in ("VBG", "VBN") and not is_everyday_word(token[0].lower()):
+            tag = "JJ"  # As 'sclerosing' is. The parser goes by the ending alone.
         if token and token[0][0].isalnum() and tag.startswith(("NN", "JJ", "FW")):
             start = token.start() if start is None else start
             if not tag.startswith("JJ") or not is_everyday_word(token[0].lower()):

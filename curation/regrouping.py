@@ -10,7 +10,7 @@ from kg import database
 from kg.graph import ledger, store
 from kg.graph.identity import Holdings, holdings
 from kg.graph.members import Member, Summary
-from kg.models import FormerTerm, Membership, Term
+from kg.models import FormerTerm, GraphVersion, Membership, Term
 
 _DECISIONS = """SELECT d.verdict, d.left_id, d.right_id, d.value, d.derived, d.id
     FROM curation_decision d"""
@@ -118,7 +118,6 @@ def regroup(
     component = load_component(version, terms)
     before = {term: member.concept for term, member in component.members.items()}
     old = holdings(before.items())
-    current = _inheritable(version, before, live_ids) if live_ids else old
     former = holdings(
         database.select(
             """SELECT f.term_id, f.concept_id FROM kg_formerterm f WHERE f.concept_id IN (
@@ -129,6 +128,14 @@ def regroup(
             version=version,
         )
     )
+    current: Holdings = old
+    if live_ids:
+        offered = _inheritable(version, before, live_ids)
+        # A version that is rolled back to gets its own ids back, where they still fit.
+        if GraphVersion.objects.filter(pk=version, published_at=None).exists():
+            current = offered
+        else:
+            former |= {c: set(own) for c, own in offered.items() if c not in old}
     summaries = _place(component, current, former)
 
     moved: dict[int | None, list[int]] = {}

@@ -1,26 +1,47 @@
 """Bringing a hidden version up to date with the log, before it goes live."""
 
 import time
+from collections.abc import Iterator
 
 from django.db.models import Exists, OuterRef
 
 from curation import log, queue
 from curation.models import Change, Judgement, ReviewItem, Status
-from curation.refreshing import refresh, regroup_terms
+from curation.refreshing import recount_for, refresh, regroup_terms
 from curation.regrouping import statements
-from kg import database
+from curation.verdicts import MARKING, Statement
+from kg import database, jobs
 from kg.graph import store
+from kg.models import GraphVersion
 
 DECISIONS_PER_BATCH = 20
+CATCH_UP_ROUNDS = 5
+
+
+def _changed(after: int, until: int) -> Iterator[list[Statement]]:
+    changes = Change.objects.filter(cause__gt=after, cause__lte=until)
+    ids = sorted(set(changes.values_list("decision", flat=True)))
+    for chunk in database.chunks(ids, DECISIONS_PER_BATCH):
+        yield statements("d.id IN :ids", ids=chunk)
+
+
+def bring_up_to_date(reporter: jobs.Reporter, version: GraphVersion) -> None:
+    """Unlocked, so that curators go on deciding and little is left to do under the lock."""
+    for _ in range(CATCH_UP_ROUNDS):
+        if (after := version.position) == log.position():
+            return
+        reached = catch_up(version.pk, after)
+        marking = [s for chunk in _changed(after, reached) for s in chunk if s.verdict in MARKING]
+        if marking:
+            recount_for(reporter, version.pk, marking)
+        version.position = reached
+        version.save(update_fields=["position"])
 
 
 def catch_up(version: int, after: int) -> int:
     """Apply what was judged after a log position, in short transactions; return the new one."""
     reached = log.position()
-    changed = Change.objects.filter(cause__gt=after, cause__lte=reached)
-    ids = sorted(set(changed.values_list("decision", flat=True)))
-    for chunk in database.chunks(ids, DECISIONS_PER_BATCH):
-        decisions = statements("d.id IN :ids", ids=chunk)
+    for decisions in _changed(after, reached):
         terms = {term for decision in decisions for term in decision.terms}
         with store.graph_lock() as live:
             refresh(version, decisions, _live_ids(live, terms) if live else None)

@@ -7,6 +7,7 @@ import logging
 import os
 import shutil
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from django_tasks import task
 from filelock import FileLock, Timeout
 
 from kg.errors import UserError
-from kg.models import Job
+from kg.models import Job, LogLine
 from termloom.accounts.models import User
 
 QUEUES = ("files", "models")
@@ -40,17 +41,28 @@ class Reporter:
     def __init__(self, job: Job, listener: Listener | None = None) -> None:
         self.job, self.listener = job, listener
         self.current, self.reported_at = "", 0.0
+        # A step may count several times over. When this count began, from what, and where it is.
+        self.count_began, self.count_from, self.count = 0.0, 0, (0, 0)
 
     def step(self, name: str) -> None:
         self.current, self.reported_at = name, 0.0
         self.progress(0, 0)
 
+    def log(self, text: str) -> None:
+        LogLine.objects.create(job=self.job, text=text)
+
     def progress(self, done: int, total: int) -> None:
-        if time.monotonic() - self.reported_at < REPORT_SECONDS:
+        now = time.monotonic()
+        if done < self.count[0] or total != self.count[1]:
+            self.count_began, self.count_from = now, done
+        self.count = done, total
+        if now - self.reported_at < REPORT_SECONDS:
             return
-        self.reported_at = time.monotonic()
+        self.reported_at, left = now, None
+        if self.count_from < done <= total:
+            left = (now - self.count_began) * (total - done) / (done - self.count_from)
         wanted = Job.objects.filter(pk=self.job.pk, cancel_requested=False)
-        if not wanted.update(step=self.current, done=done, total=total):
+        if not wanted.update(step=self.current, done=done, total=total, seconds_left=left):
             raise Cancelled("Cancelled.")
         if self.listener:
             self.listener(self.current, done, total)
@@ -100,15 +112,17 @@ def execute(job: Job, listener: Listener | None = None) -> dict[str, Any]:
         except Exception as error:
             expected = isinstance(error, UserError)
             message = str(error) if expected else f"{type(error).__name__}: {error}"
-            _end(job, Job.Status.FAILED, error=message)
+            _end(job, Job.Status.FAILED, "" if expected else traceback.format_exc(), error=message)
             raise
         _end(job, Job.Status.FINISHED, result=result)
     return result
 
 
-def _end(job: Job, status: Job.Status, **fields: Any) -> None:
+def _end(job: Job, status: Job.Status, trace: str = "", **fields: Any) -> None:
     active = Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE)
-    active.update(status=status, ended_at=timezone.now(), **fields)
+    if active.update(status=status, ended_at=timezone.now(), **fields):
+        text = f"{status.label}. {fields.get('error', '')}".strip()
+        LogLine.objects.create(job=job, text=text, traceback=trace)
     shutil.rmtree(job.uploads, ignore_errors=True)
     with suppress(OSError):
         _lock_path(f"job-{job.pk}").unlink()
@@ -118,6 +132,15 @@ def cancel(job: Job) -> None:
     Job.objects.filter(pk=job.pk).update(cancel_requested=True)
     if Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).exists():
         _end(job, Job.Status.CANCELLED)
+
+
+def reopen(job: Job) -> bool:
+    """Queue a job that stopped early once more. False if it has not stopped so."""
+    fresh = {"cancel_requested": False, "error": "", "ended_at": None, "done": 0, "total": 0}
+    stopped = Job.objects.filter(pk=job.pk, status__in=Job.STOPPED)
+    is_reopened = bool(stopped.update(status=Job.Status.QUEUED, **fresh))
+    job.refresh_from_db()
+    return is_reopened
 
 
 def notice_interruptions() -> None:

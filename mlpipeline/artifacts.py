@@ -4,7 +4,8 @@ import hashlib
 import io
 import json
 import shutil
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,24 @@ class Artifact:
     def report(self) -> Report:
         return json.loads((self.folder / "report.json").read_text("utf-8"))
 
+    @property
+    def recipe(self) -> Any:
+        return json.loads((self.folder / "recipe.json").read_text("utf-8"))
+
+    def input(self, name: str) -> "Artifact":
+        return Artifact(self.folder.parent / self.recipe["inputs"][name])
+
     def table(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(self.folder / f"{name}.parquet")
+
+    def rows(self, name: str, offset: int, limit: int) -> pl.DataFrame:
+        """A stretch of a table, without reading the rest."""
+        rows = pl.scan_parquet(self.folder / f"{name}.parquet", glob=False)
+        return rows.slice(min(offset, 2**31), limit).collect()
+
+
+def _key(name: str, recipe: Any) -> str:
+    return f"{name}-{hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:20]}"
 
 
 class Store:
@@ -36,12 +53,28 @@ class Store:
         self.root = root
         (root / ".work").mkdir(parents=True, exist_ok=True)
 
+    @property
+    def precision(self) -> str:
+        """The arithmetic that a model last ran with here. Asking torch would take seconds."""
+        path = self.root / ".precision"
+        return path.read_text("utf-8") if path.is_file() else ""
+
+    @precision.setter
+    def precision(self, name: str) -> None:
+        if name != self.precision:
+            (self.root / ".precision").write_text(name, "utf-8")
+
+    def get(self, key: str) -> Artifact | None:
+        return Artifact(self.root / key) if key and (self.root / key).is_dir() else None
+
+    def find(self, name: str, recipe: Any) -> Artifact | None:
+        return self.get(_key(name, recipe))
+
     def obtain(
         self, name: str, recipe: Any, build: Callable[[Path], Report]
     ) -> tuple[Artifact, bool]:
         """The artifact for `recipe` (any JSON), built if need be; and whether it was reused."""
-        digest = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()
-        folder = self.root / f"{name}-{digest[:20]}"
+        folder = self.root / _key(name, recipe)
         scratch = self.root / ".work" / folder.name
         with FileLock(scratch.with_suffix(".lock")):
             if folder.is_dir():
@@ -67,3 +100,15 @@ class Store:
             return {"rows": len(table)}
 
         return self.obtain(name, hashlib.sha256(content.getbuffer()).hexdigest(), build)[0]
+
+    def keep_only(self, keys: Container[str]) -> int:
+        """Also clears what killed jobs left, so nothing may be building. Returns bytes freed."""
+        work = self.root / ".work"
+        for recipe in list(self.root.glob("[!.]*/recipe.json")):
+            if recipe.parent.name not in keys:
+                # Moved first, since a half-deleted folder would pass for a whole one.
+                recipe.parent.rename(work / f"deleted-{uuid.uuid4()}")
+        freed = sum(path.stat().st_size for path in work.rglob("*") if path.is_file())
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir(exist_ok=True)
+        return freed

@@ -9,7 +9,7 @@ from kg.errors import UserError
 from kg.exporting import replacing_file, write_tsv
 from kg.readers.vocabularies import read_term_list
 from kg.text.keys import term_key
-from mlpipeline import config
+from mlpipeline import config, pruning
 from mlpipeline.runner import Runner
 from mlpipeline.stages import tables
 
@@ -34,16 +34,16 @@ def cluster(
             (text, "", listed.get(term_key(text), []), 0, None, "listed", "{}", False, "{}")
             for text in texts
         )
-        runner.made["discovery"] = runner.store.add_table(
-            "terms", tables.table(tables.TERMS, terms)
-        )
+        runner.add_table("discovery", tables.table(tables.TERMS, terms), stored_as="terms")
         runner.run("neighbours")
+        reports += [runner.run(name).report for name in ("pairs", "grouping")]
         numbers: dict[int, int] = {}
-        groups = runner.run("grouping").table("groups")["group"]
+        groups = runner.made["grouping"].table("groups")["group"]
         write_tsv(
             target,
             [],
             zip(texts, (numbers.setdefault(g, len(numbers) + 1) for g in groups), strict=True),
         )
+    pruning.prune_artifacts(reporter)
     notes = [report["note"] for report in reports if "note" in report]
     return {"terms": len(texts), "groups": len(numbers), "notes": notes}

@@ -12,6 +12,7 @@ from kg.models import Document, Job
 from mlpipeline import config
 from mlpipeline.predictions import predict
 from mlpipeline.runner import Runner
+from mlpipeline.sources import gold_origin
 from mlpipeline.stages import GOLD_TAGGER, tables
 from termloom.accounts.models import User
 
@@ -60,7 +61,7 @@ def train(
         rows.append((record.text, pk in unseen, sentences, ends, [mark.label for mark in kept]))
     [(language, _)] = languages.most_common(1)
     runner = Runner(reporter, config.resolve(overrides=config.GOLD_DEFAULTS[language] | overrides))
-    runner.made["gold"] = runner.store.add_table("gold", tables.table(tables.GOLD, rows))
+    runner.add_table("gold", tables.table(tables.GOLD, rows), versions=[gold_origin(version)])
     artifact = runner.run(GOLD_TAGGER)
     report = artifact.report
     overall, *by_label = report.get("scores") or [{}]

@@ -11,7 +11,7 @@ from kg.errors import UserError
 from kg.graph import store
 from kg.models import Job, Source
 from kg.text.spans import Mark, Span
-from mlpipeline import config
+from mlpipeline import config, pruning
 from mlpipeline.ner.decoding import likely_mistakes
 from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.networks import open_tagger
@@ -58,6 +58,7 @@ def predict(reporter: jobs.Reporter, gold_set_id: int, machine: str) -> dict[str
         notes.append(
             f"The tagger was trained on {skipped} of the documents, so it leaves them out."
         )
+    pruning.prune_artifacts(reporter)
     spans = sum(map(len, marks.values()))
     return {"documents": len(found), "spans": spans, "notes": notes, "gold_set": gold_set_id}
 
@@ -69,9 +70,7 @@ def _matched(reporter: jobs.Reporter, documents: Documents) -> dict[int, list[Sp
     runner.read_sources("vocabulary", "types")
     fields = list(tables.DOCUMENTS)[1:]
     rows = ((pk, *(getattr(d.document, name) for name in fields)) for pk, d in documents.items())
-    runner.made["documents"] = runner.store.add_table(
-        "documents", tables.table(tables.DOCUMENTS, rows)
-    )
+    runner.add_table("documents", tables.table(tables.DOCUMENTS, rows))
     runner.run("seeds")
     matches = tables.spans_by_document(runner.run("matching").table("matching"))
     return {pk: matches[pk] for pk in documents}

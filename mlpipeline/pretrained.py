@@ -9,7 +9,7 @@ import transformers
 
 from kg.errors import UserError
 from mlpipeline.batching import padded
-from mlpipeline.progress import Progress
+from mlpipeline.progress import Progress, loss_listener
 
 WARMUP_SHARE = 0.05
 
@@ -34,12 +34,6 @@ def precision() -> str:
 
 def fast_arithmetic() -> Any:
     return torch.autocast(device(), dtype=torch.bfloat16, enabled=has_bfloat16())
-
-
-def fingerprint(name: str) -> Any:
-    """Changes when a model's folder does. A hub id stands for itself."""
-    files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
-    return [name, *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
 
 
 def load(model_class: Any, name: str | Path, layers: int = 0, **options: Any) -> tuple[Any, Any]:
@@ -106,5 +100,6 @@ def optimise(
             schedule.step()
             optimiser.zero_grad()
         history.append(round(loss.item(), 4))
+        loss_listener.get()(history[-1])
         progress(len(history), steps)
     return history

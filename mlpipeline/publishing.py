@@ -1,13 +1,13 @@
 """Writes a run's result as a hidden version of the graph, then makes it live in one step."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 from django.utils import timezone
 
 from curation import log, queue, replay
-from curation.models import QueueCount, ReviewItem
 from curation.refreshing import recount_for
 from curation.regrouping import Component, write_version
 from curation.synonyms.answers import QUEUE
@@ -16,60 +16,56 @@ from curation.terms import boundaries, candidates
 from curation.terms.enqueueing import Question, enqueue_questions
 from curation.terms.rules import anchor
 from kg import database, jobs
-from kg.graph import sightings, store
+from kg.graph import ledger, sightings, store
 from kg.graph.members import Member
-from kg.models import (
-    ConceptState,
-    Correction,
-    Dropped,
-    Graph,
-    GraphVersion,
-    Membership,
-    Occurrence,
-    Search,
-    Sighting,
-    Tagging,
-)
+from kg.models import Dropped, Graph, GraphVersion, Membership, Occurrence, Tagging
 from kg.types.editing import ensure_types
 from mlpipeline.artifacts import Artifact, Report
+from mlpipeline.models import VersionEvent
+from mlpipeline.pruning import prune_versions
+from termloom.accounts.models import User
 
-CATCH_UP_ROUNDS = 5
-PHASES = 5
+PHASES = 6
+# The stages whose outputs a version is written from.
+PUBLISHED = ("discovery", "questions", "grouping")
+
+Action = VersionEvent.Action
+# Gives the reasons why a version must not go live unseen.
+Gate = Callable[[jobs.Reporter, GraphVersion], Sequence[str]]
+
+
+@contextmanager
+def changing_versions() -> Iterator[None]:
+    """One job at a time writes, compares, switches or deletes versions."""
+    with jobs.lock("versions"):
+        prune_versions()
+        try:
+            yield
+        finally:
+            prune_versions()
 
 
 def publish(
-    reporter: jobs.Reporter, made: Mapping[str, Artifact], vocabulary_types: bool = True
+    reporter: jobs.Reporter,
+    made: Mapping[str, Artifact],
+    vocabulary_types: bool = True,
+    gate: Gate | None = None,
 ) -> Report:
-    discovery, grouping = made["discovery"], made["grouping"]
-    prune()
-    try:
-        terms = discovery.table("terms")
-        ids = store.ensure_terms(terms.select("text", "sense").iter_rows())
-        reporter.progress(1, PHASES)
-        version = GraphVersion.objects.create(
-            job=reporter.job,
-            tagging=_store_occurrences(reporter, made, ids),
-            discovered_count=len(terms.filter(origin="discovered")),
-        )
-        reporter.progress(2, PHASES)
-        position = log.position()
-        members = _members(terms.with_columns(grouping.table("groups")), ids)
-        if not vocabulary_types:
-            _prefer_predicted_types(members.values())
-        graph, concepts = write_version(version.pk, members, store.live_version_id())
-        reporter.progress(3, PHASES)
-        doubts = grouping.table("doubts").iter_rows()
-        enqueue(
-            version.pk, (Pair(ids[a], ids[b], *rest) for a, b, *rest in doubts), graph, concepts
-        )
-        _ask(reporter, version, made["questions"], graph)
-        database.refresh_statistics()
-        recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
-        replay.relearn(version.pk)
-        reporter.progress(4, PHASES)
-        _switch(version, position)
-    finally:
-        prune()
+    with changing_versions():
+        version = _write(reporter, made, vocabulary_types)
+        objections = gate(reporter, version) if gate else ()
+        reporter.progress(5, PHASES)
+        if objections:
+            with store.graph_lock():
+                drop_held(Action.SUPERSEDED)
+                Graph.objects.update(held=version)
+                _note(version.job_id, Action.HELD)
+        else:
+            go_live(reporter, version, Action.PUBLISHED, reporter.job.author)
+        return report_on(version)
+
+
+def report_on(version: GraphVersion) -> Report:
     version.refresh_from_db()
     return {
         "terms": version.term_count,
@@ -79,6 +75,68 @@ def publish(
         "boundaries to review": queue.open_count(boundaries.QUEUE, version.pk),
         "terms to review": queue.open_count(candidates.QUEUE, version.pk),
     }
+
+
+def go_live(
+    reporter: jobs.Reporter, version: GraphVersion, action: str, author: User | None
+) -> None:
+    """For a new, a held and the previous version alike. Call it inside `changing_versions`."""
+    replay.bring_up_to_date(reporter, version)
+    if leaving := store.live_version_id():
+        ledger.retire_missing(leaving, version.pk)
+    replay.carry_over(leaving, version.pk)
+    with store.graph_lock() as live:
+        position = replay.catch_up(version.pk, version.position)
+        replay.carry_over(live, version.pk)
+        GraphVersion.objects.filter(pk=live or 0).update(position=position)
+        GraphVersion.objects.filter(pk=version.pk).update(published_at=timezone.now())
+        Graph.objects.filter(held=version).update(held=None)
+        if action == Action.PUBLISHED:
+            drop_held(Action.SUPERSEDED)
+        Graph.objects.update(previous=live, live=version)
+        _note(version.job_id, action, author)
+
+
+def drop_held(action: str, author: User | None = None) -> None:
+    """Call it under the graph lock."""
+    if run := Graph.objects.values_list("held__job", flat=True).get():
+        Graph.objects.update(held=None)
+        _note(run, action, author)
+
+
+def _note(run: int, action: str, author: User | None = None) -> None:
+    VersionEvent.objects.create(
+        run_id=run, action=action, author=author, position=log.position(), at=timezone.now()
+    )
+
+
+def _write(
+    reporter: jobs.Reporter, made: Mapping[str, Artifact], vocabulary_types: bool
+) -> GraphVersion:
+    terms, grouping = made["discovery"].table("terms"), made["grouping"]
+    ids = store.ensure_terms(terms.select("text", "sense").iter_rows())
+    reporter.progress(1, PHASES)
+    tagging = _store_occurrences(reporter, made, ids)
+    reporter.progress(2, PHASES)
+    version = GraphVersion.objects.create(
+        job=reporter.job,
+        tagging=tagging,
+        discovered_count=len(terms.filter(origin="discovered")),
+        position=log.position(),
+    )
+    members = _members(terms.with_columns(grouping.table("groups")), ids)
+    if not vocabulary_types:
+        _prefer_predicted_types(members.values())
+    graph, concepts = write_version(version.pk, members, store.live_version_id())
+    reporter.progress(3, PHASES)
+    doubts = grouping.table("doubts").iter_rows()
+    enqueue(version.pk, (Pair(ids[a], ids[b], *rest) for a, b, *rest in doubts), graph, concepts)
+    _ask(reporter, version, made["questions"], graph)
+    database.refresh_statistics()
+    recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
+    replay.relearn(version.pk)
+    reporter.progress(4, PHASES)
+    return version
 
 
 def _store_occurrences(
@@ -100,6 +158,7 @@ def _store_occurrences(
     database.insert(Dropped, "tagging_id term_id reason type predictions", reasons)
     ensure_types(set(judged["type"]))
     tagging.last_document = made["documents"].table("documents").select(pl.max("id")).item() or 0
+    tagging.corpora = reporter.job.arguments.get("corpora") or []
     tagging.finished = True
     tagging.save()
     return tagging
@@ -139,30 +198,3 @@ def _members(terms: pl.DataFrame, ids: Sequence[int]) -> dict[int, Member]:
         )
         for term, row in zip(ids, terms.iter_rows(named=True), strict=True)
     }
-
-
-def _switch(version: GraphVersion, position: int) -> None:
-    """Curators keep deciding, so catch up unlocked until little is left to do under the lock."""
-    for _ in range(CATCH_UP_ROUNDS):
-        if position != log.position():
-            position = replay.catch_up(version.pk, position)
-    replay.carry_over(store.live_version_id(), version.pk)
-    with store.graph_lock() as live:
-        replay.catch_up(version.pk, position)
-        replay.carry_over(live, version.pk)
-        GraphVersion.objects.filter(pk=version.pk).update(published_at=timezone.now())
-        Graph.objects.update(previous=live, live=version)
-
-
-def prune() -> None:
-    """Delete every version but the live and the previous one, and what only they used."""
-    kept = [pk for pk in Graph.objects.values_list("live", "previous").get() if pk]
-    for version in GraphVersion.objects.exclude(pk__in=kept):
-        for model in (ReviewItem, QueueCount, ConceptState, Membership, Correction):
-            database.delete_in_batches(model.objects.filter(version=version))
-        version.delete()
-    for tagging in Tagging.objects.filter(graphversion=None):
-        Tagging.objects.filter(pk=tagging.pk).update(finished=False)
-        for owned in (Occurrence, Dropped, Search, Sighting):
-            database.delete_in_batches(owned.objects.filter(tagging=tagging))
-        tagging.delete()

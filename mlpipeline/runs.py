@@ -1,75 +1,132 @@
-"""Starting a run of the pipeline, and what a run does."""
+"""Starting and resuming a run of the pipeline, and what a run does."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from curation import log
-from curation.models import Judgement
-from kg import jobs
+from kg import database, jobs
 from kg.errors import UserError
-from kg.models import Graph, Job, Source
-from mlpipeline import config
-from mlpipeline.publishing import publish
+from kg.graph import store
+from kg.models import Graph, GraphVersion, Job
+from mlpipeline import config, lineage, planning, pruning, publishing, versions
+from mlpipeline.artifacts import Report
+from mlpipeline.choices import Choices
+from mlpipeline.models import Run, StageRun
 from mlpipeline.runner import Runner
 from mlpipeline.sources import SOURCES
-from mlpipeline.stages import PUBLISH, STAGES, TITLES
-from termloom.accounts.models import User
+from mlpipeline.stages import PUBLISH, TITLES
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
 
 
-def create_run(
-    recipe: str = "default",
-    overrides: config.Overrides | None = None,
-    *,
-    until: str = PUBLISH,
-    retrain: bool = False,
-    author: User | None = None,
-) -> Job:
-    """A queued run. With `retrain`, its models also learn from the decisions made so far."""
-    config.resolve(recipe, overrides)
-    if until not in TITLES:
-        raise UserError(f"'{until}' is not one of: {', '.join(TITLES)}.")
-    if not Source.objects.visible().filter(kind=Source.Kind.VOCABULARY).exists():
-        raise UserError("A run needs seed terms. Import a vocabulary first.")
+@contextmanager
+def _as_the_only_run(author: User | None) -> Iterator[None]:
+    """The command line has no author, and may do what an admin may."""
+    if author:
+        require(author, Role.ADMIN)
     jobs.notice_interruptions()
     try:
-        with transaction.atomic():
-            if retrain:
-                Graph.objects.update(training_position=log.position())
-            title = f"{'Retrain' if retrain else 'Run'}, {recipe} recipe"
-            return jobs.create(
-                "run", title, run, author, recipe=recipe, overrides=overrides or {}, until=until
-            )
+        with database.writing():
+            yield
     except IntegrityError as error:
         raise UserError(
             "A run is in progress. Wait for it, or cancel it on the Runs page."
         ) from error
 
 
-def run(
-    reporter: jobs.Reporter, recipe: str, overrides: config.Overrides, until: str
-) -> dict[str, Any]:
-    runner = Runner(reporter, config.resolve(recipe, overrides))
-    runner.read_sources(*SOURCES)
-    result: dict[str, Any] = {"run": reporter.job.pk, "reached": until, "notes": []}
-    for name in STAGES:
-        if note := runner.run(name).report.get("note"):
-            result["notes"].append(note)
-        if name == until:
-            return result
-    with runner.recording(PUBLISH, TITLES[PUBLISH]) as record:
-        record.report = publish(reporter, runner.made, runner.settings.grouping.vocabulary_types)
-    return result | {name.replace(" ", "_"): value for name, value in record.report.items()}
+def create_run(
+    recipe: str = "default",
+    overrides: config.Overrides | None = None,
+    *,
+    author: User | None = None,
+    **others: Any,
+) -> Job:
+    """A queued run. `others` are the further fields of `Choices`."""
+    choices = Choices(recipe, overrides or {}, **others)
+    with _as_the_only_run(author):
+        choices.check()
+        if choices.retrain:
+            Graph.objects.update(training_position=log.position())
+        verb = "Retrain" if choices.retrain else "Update" if choices.keep_models else "Run"
+        return jobs.create("run", f"{verb}, {recipe} recipe", run, author, **asdict(choices))
+
+
+def can_resume(job: Job) -> bool:
+    """Only the newest run can: the artifacts of older ones are pruned."""
+    return job.status in Job.STOPPED and job == lineage.latest_run()
+
+
+def resume_run(job: Job, author: User | None = None) -> Job:
+    """Queue a cancelled, interrupted or failed run again, at its first unfinished stage."""
+    with _as_the_only_run(author):
+        if job != lineage.latest_run():
+            raise UserError("Only the newest run can be resumed. Start a new one.")
+        if not jobs.reopen(job):
+            raise UserError(f"Run {job.pk} is {job.status}, so there is nothing to resume.")
+        jobs.Reporter(job).log(f"Resumed by {author.username if author else 'the command line'}.")
+    return job
 
 
 def latest_arguments() -> tuple[str, config.Overrides]:
     """The recipe and overrides of the run that made the live graph."""
-    live = Graph.objects.select_related("live__job").get().live
-    return (
-        (live.job.arguments["recipe"], live.job.arguments["overrides"]) if live else ("default", {})
+    live = Choices.of_live_run()
+    return live.recipe, live.overrides
+
+
+def run(reporter: jobs.Reporter, **arguments: Any) -> dict[str, Any]:
+    choices, job = Choices(**arguments), reporter.job
+    details = Run.objects.filter(job=job).first() or planning.details_for(choices, job.pk)
+    steps = [step for step in planning.plan(choices, details).steps if step.seconds]
+    details.nominal |= {step.name: step.nominal for step in steps}
+    details.estimates = {step.name: step.seconds for step in steps}
+    details.save()
+    runner = Runner(reporter, choices.settings, details)
+    runner.read_sources(*SOURCES, selection=choices.selection(details.training_position))
+    result: dict[str, Any] = {"run": job.pk, "reached": choices.until, "notes": []}
+    for name in choices.stages:
+        if name != PUBLISH:
+            report = runner.run(name).report
+        else:
+            with runner.recording(PUBLISH, TITLES[PUBLISH]) as record:
+                report = record.report = _publish(runner, choices, record)
+            result |= {key.replace(" ", "_"): report[key] for key in report if key != "note"}
+        if "note" in report:
+            result["notes"].append(report["note"])
+    pruning.prune_artifacts(reporter)
+    return result
+
+
+def _publish(runner: Runner, choices: Choices, record: StageRun) -> Report:
+    job, keys = runner.reporter.job, {name: each.key for name, each in runner.made.items()}
+    # A resumed run may have been stopped with its version in place already.
+    if not job.version_events.exists():
+        with publishing.changing_versions():
+            live = store.live_version()
+            if live and planning.is_live_already(keys, choices):
+                with store.graph_lock():
+                    Run.objects.filter(job=job).update(same_as=live.job_id)
+                    publishing.drop_held(publishing.Action.SUPERSEDED)
+                record.reused = True
+                return publishing.report_on(live) | {"outcome": "unchanged"}
+        gate = partial(versions.objections_to, force=choices.force)
+        publishing.publish(
+            runner.reporter, runner.made, runner.settings.grouping.vocabulary_types, gate
+        )
+    with publishing.changing_versions():
+        version = GraphVersion.objects.filter(job=job).first()
+        if version is None:
+            return {"outcome": "discarded"}
+        report = publishing.report_on(version)
+    if version.published_at:
+        return report | {"outcome": "published"}
+    objections = job.comparisons.earliest("pk").objections
+    note = (
+        f"Run {job.pk} was held for an admin, and the live graph was left as it was. "
+        f"{' '.join(objections)}"
     )
-
-
-def judgements_since_training() -> int:
-    newer = Judgement.objects.filter(pk__gt=Graph.objects.get().training_position)
-    return newer.filter(undoes=None, undone_by=None).count()
+    return report | {"outcome": "held", "objections": objections, "note": note}

@@ -1,38 +1,117 @@
 """The database's documents, vocabularies and decisions, as the tables that stages read."""
 
+import hashlib
 import json
 from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 import polars as pl
+from django.db.models import Max, QuerySet
 
 from curation.gold import marked
-from curation.models import GoldSet
+from curation.models import Change, GoldSet, GoldVersion
 from curation.regrouping import standing_at
 from curation.terms.rules import rules_of
 from curation.verdicts import APART, MARKING, Verdict
 from kg import database
 from kg.annotated.records import without_overlaps
-from kg.models import Document, Graph, SemanticType, Term, VocabularyEntry
+from kg.models import (
+    CorpusDocument,
+    Document,
+    Graph,
+    Import,
+    SemanticType,
+    Source,
+    Term,
+    VocabularyEntry,
+)
 from mlpipeline.stages import tables
 
 TAUGHT = {Verdict.SAME, Verdict.NOT_A_TERM, *APART}
 
 
-def documents() -> pl.DataFrame:
+@dataclass(frozen=True)
+class Selection:
+    """Ids of what to read; None is all there is."""
+
+    corpora: Collection[int] | None = None
+    vocabularies: Collection[int] | None = None
+    gold_sets: Collection[int] | None = None
+    position: int | None = None  # of the last judgement to learn from; None is the last Retrain's
+
+    def imports(self, kind: str) -> QuerySet[Import]:
+        chosen = self.corpora if kind == Source.Kind.CORPUS else self.vocabularies
+        found = Import.objects.filter(finished=True, source__kind=kind).order_by("pk")
+        return found if chosen is None else found.filter(source__in=chosen)
+
+    def gold_versions(self) -> list[GoldVersion]:
+        """Each set's latest frozen version."""
+        sets = GoldSet.objects.order_by("pk")
+        chosen = sets if self.gold_sets is None else sets.filter(pk__in=self.gold_sets)
+        return [found for each in chosen if (found := each.versions.order_by("number").last())]
+
+    def log_position(self) -> int:
+        return Graph.objects.get().training_position if self.position is None else self.position
+
+
+EVERYTHING = Selection()
+
+
+class State(NamedTuple):
+    """Where a table would come from, found without reading it."""
+
+    stamp: str
+    origin: dict[str, Any]
+
+
+def _state(schema: tables.Schema, content: Any, **origin: Any) -> State:
+    return State(hashlib.sha256(repr((schema, content)).encode()).hexdigest(), origin)
+
+
+def _imports_state(schema: tables.Schema, kind: str, selection: Selection) -> State:
+    imports = list(selection.imports(kind).values_list("pk", "source", "source__name"))
+    named = [{"id": pk, "name": name} for pk, name in dict(row[1:] for row in imports).items()]
+    return _state(schema, imports, sources=named)
+
+
+def _log_state(schema: tables.Schema, verdicts: Collection[str], selection: Selection) -> State:
+    position = selection.log_position()
+    changes = Change.objects.filter(cause__lte=position, decision__verdict__in=verdicts)
+    return _state(schema, changes.aggregate(last=Max("pk")), position=position)
+
+
+def _gold_state(selection: Selection) -> State:
+    versions = selection.gold_versions()
+    content = [(version.pk, version.gold_set.labels) for version in versions]
+    return _state(tables.GOLD_MARKS, content, versions=list(map(gold_origin, versions)))
+
+
+def gold_origin(version: GoldVersion) -> dict[str, Any]:
+    return {"id": version.gold_set_id, "name": version.gold_set.name, "number": version.number}
+
+
+def documents(selection: Selection = EVERYTHING) -> pl.DataFrame:
     rows = Document.objects.visible().order_by("pk")
+    if selection.corpora is not None:
+        listed = CorpusDocument.objects.filter(added_by__in=selection.imports(Source.Kind.CORPUS))
+        rows = rows.filter(pk__in=listed.values("document"))
     return tables.table(tables.DOCUMENTS, rows.values_list(*tables.DOCUMENTS))
 
 
-def vocabulary() -> pl.DataFrame:
-    entries = VocabularyEntry.objects.filter(added_by__finished=True).order_by("pk")
+def vocabulary(selection: Selection = EVERYTHING) -> pl.DataFrame:
+    imports = selection.imports(Source.Kind.VOCABULARY)
+    entries = VocabularyEntry.objects.filter(added_by__in=imports).order_by("pk")
     return tables.table(
         tables.VOCABULARY, entries.values_list("vocabulary__name", "code", "text", "semantic_type")
     )
 
 
-def decisions() -> pl.DataFrame:
+def decisions(selection: Selection = EVERYTHING) -> pl.DataFrame:
     """The decisions that stood at the last Retrain."""
-    taught = [s for s in standing_at(Graph.objects.get().training_position) if s.verdict in TAUGHT]
+    taught = [s for s in standing_at(selection.log_position()) if s.verdict in TAUGHT]
     names: dict[int | None, tuple[str | None, str | None]] = {None: (None, None)}
     for chunk in database.chunks({term for statement in taught for term in statement.terms}):
         for pk, text, sense in Term.objects.filter(pk__in=chunk).values_list("pk", "text", "sense"):
@@ -42,16 +121,14 @@ def decisions() -> pl.DataFrame:
     )
 
 
-def types() -> pl.DataFrame:
+def types(selection: Selection = EVERYTHING) -> pl.DataFrame:
     finer = SemanticType.objects.exclude(broader=None)
     return tables.table(tables.TYPES, finer.values_list("name", "broader__name"))
 
 
-def rules() -> pl.DataFrame:
+def rules(selection: Selection = EVERYTHING) -> pl.DataFrame:
     """The decisions on terms and boundaries that stood at the last Retrain."""
-    marking = [
-        s for s in standing_at(Graph.objects.get().training_position) if s.verdict in MARKING
-    ]
+    marking = [s for s in standing_at(selection.log_position()) if s.verdict in MARKING]
     texts: dict[int, str] = {}
     for chunk in database.chunks({statement.left for statement in marking}):
         texts |= Term.objects.filter(pk__in=chunk, sense="").values_list("pk", "text")
@@ -60,21 +137,32 @@ def rules() -> pl.DataFrame:
     )
 
 
-def gold() -> pl.DataFrame:
+def gold(selection: Selection = EVERYTHING) -> pl.DataFrame:
     """The latest frozen version of each gold set. Of two sets on one document, the later counts."""
     rows = {}
-    for gold_set in GoldSet.objects.order_by("pk"):
-        if version := gold_set.versions.order_by("number").last():
-            document_of = dict(gold_set.documents.values_list("pk", "document"))
-            meanings = {label["name"]: label["types"] for label in gold_set.labels}
-            for pk, marks in marked.frozen(version).items():
-                kept = without_overlaps(marks, Counter())
-                labels = [mark.label for mark in kept]
-                meant = json.dumps({label: [] for label in labels} | meanings)
-                rows[document_of[pk]] = [list(mark[:2]) for mark in kept], labels, meant
+    for version in selection.gold_versions():
+        document_of = dict(version.gold_set.documents.values_list("pk", "document"))
+        meanings = {label["name"]: label["types"] for label in version.gold_set.labels}
+        for pk, marks in marked.frozen(version).items():
+            kept = without_overlaps(marks, Counter())
+            labels = [mark.label for mark in kept]
+            meant = json.dumps({label: [] for label in labels} | meanings)
+            rows[document_of[pk]] = [list(mark[:2]) for mark in kept], labels, meant
     return tables.table(tables.GOLD_MARKS, ((pk, *row) for pk, row in sorted(rows.items())))
 
 
+class Reader(NamedTuple):
+    read: Callable[[Selection], pl.DataFrame]
+    state: Callable[[Selection], State]
+
+
 SOURCES = {
-    source.__name__: source for source in (documents, vocabulary, types, decisions, rules, gold)
+    "documents": Reader(documents, partial(_imports_state, tables.DOCUMENTS, Source.Kind.CORPUS)),
+    "vocabulary": Reader(
+        vocabulary, partial(_imports_state, tables.VOCABULARY, Source.Kind.VOCABULARY)
+    ),
+    "types": Reader(types, lambda selection: _state(tables.TYPES, types(selection).rows())),
+    "decisions": Reader(decisions, partial(_log_state, tables.DECISIONS, TAUGHT)),
+    "rules": Reader(rules, partial(_log_state, tables.RULES, MARKING)),
+    "gold": Reader(gold, _gold_state),
 }

@@ -11,7 +11,7 @@ from curation.synonyms.quality import audited_precision
 from kg import jobs
 from kg.graph import store
 from kg.models import Job, Source
-from mlpipeline.runs import judgements_since_training
+from mlpipeline.lineage import judgements_since_training
 from termloom.accounts.access import Request
 
 RECENT_JUDGEMENTS = 6

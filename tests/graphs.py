@@ -11,8 +11,8 @@ from kg import jobs
 from kg.graph import store
 from kg.models import Job, Membership, Term
 from mlpipeline import sources
+from mlpipeline.lineage import artifact_store
 from mlpipeline.publishing import publish
-from mlpipeline.runner import artifact_store
 from mlpipeline.stages import tables
 
 

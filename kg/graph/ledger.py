@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from django.conf import settings
 
 from kg import database
-from kg.graph.identity import Holdings, inherit_ids
+from kg.graph.identity import Holdings, holdings, inherit_ids
 from kg.models import Concept, FormerTerm, Graph
 
 _FOUNDERS = "SELECT id, founders FROM kg_concept WHERE id IN :ids"
@@ -32,12 +32,29 @@ def assign_ids(groups: Sequence[Collection[int]], current: Holdings, former: Hol
     inherited = inherit_ids(groups, current, former, founders)
     fresh = iter(_mint([group for group, old in zip(groups, inherited, strict=True) if not old]))
     ids = [concept or next(fresh) for concept in inherited]
-    for retired in database.chunks(sorted(current.keys() - set(ids)), 500):
+    _retire({concept: current[concept] for concept in current.keys() - set(ids)})
+    return ids
+
+
+def retire_missing(leaving: int, arriving: int) -> None:
+    """Make the ids redirect that one version has and the version that replaces it lacks."""
+    rows = database.select(
+        """SELECT m.term_id, m.concept_id FROM kg_conceptstate old
+        JOIN kg_membership m ON m.version_id = :leaving AND m.concept_id = old.concept_id
+        WHERE old.version_id = :leaving AND NOT EXISTS (SELECT 1 FROM kg_conceptstate s
+            WHERE s.version_id = :arriving AND s.concept_id = old.concept_id)""",
+        leaving=leaving,
+        arriving=arriving,
+    )
+    _retire(holdings(rows))
+
+
+def _retire(last_terms: Holdings) -> None:
+    for retired in database.chunks(sorted(last_terms), 500):
         with database.writing():
             database.execute("DELETE FROM kg_formerterm WHERE concept_id IN :ids", ids=retired)
-            rows = [(concept, term) for concept in retired for term in current[concept]]
+            rows = [(concept, term) for concept in retired for term in last_terms[concept]]
             database.insert(FormerTerm, "concept_id term_id", rows)
-    return ids
 
 
 def _mint(groups: Sequence[Collection[int]]) -> range:

@@ -8,7 +8,7 @@ from kg.models.graph import (
     SemanticType,
     Term,
 )
-from kg.models.jobs import Job
+from kg.models.jobs import Job, LogLine
 from kg.models.occurrences import Correction, Dropped, Occurrence, Search, Sighting, Tagging
 from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry
 
@@ -24,6 +24,7 @@ __all__ = [
     "GraphVersion",
     "Import",
     "Job",
+    "LogLine",
     "Membership",
     "Occurrence",
     "Search",

@@ -67,6 +67,8 @@ class GraphVersion(models.Model):
     concept_count = models.BigIntegerField(default=0)
     discovered_count = models.BigIntegerField(default=0)
     published_at = models.DateTimeField(null=True)
+    # While it is not live: the last judgement that it is known to obey.
+    position = models.BigIntegerField(default=0, db_default=0)
 
 
 class Graph(models.Model):
@@ -74,6 +76,8 @@ class Graph(models.Model):
 
     live = models.ForeignKey(GraphVersion, models.PROTECT, null=True, related_name="+")
     previous = models.ForeignKey(GraphVersion, models.PROTECT, null=True, related_name="+")
+    # A run's result that waits for an admin.
+    held = models.ForeignKey(GraphVersion, models.PROTECT, null=True, related_name="+")
     last_concept_id = models.BigIntegerField(default=0)
     # The last judgement that models may learn from. Only Retrain advances it.
     training_position = models.BigIntegerField(default=0)

@@ -17,6 +17,7 @@ class Job(models.Model):
         INTERRUPTED = "interrupted"
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
+    STOPPED = (Status.FAILED, Status.CANCELLED, Status.INTERRUPTED)
 
     kind = models.CharField(max_length=20)
     title = models.TextField()
@@ -27,6 +28,7 @@ class Job(models.Model):
     step = models.TextField(blank=True)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
+    seconds_left = models.FloatField(null=True)  # until `done` reaches `total`, at its rate so far
     cancel_requested = models.BooleanField(default=False)
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
@@ -66,3 +68,10 @@ class Job(models.Model):
     @property
     def outputs(self) -> Path:
         return settings.TERMLOOM_HOME / "outputs" / str(self.pk)
+
+
+class LogLine(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="log")
+    at = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()
+    traceback = models.TextField(blank=True)  # for admins alone: it shows the server's paths

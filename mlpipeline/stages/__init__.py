@@ -3,14 +3,14 @@
 Listing them loads no model library; a stage's module is imported when the stage runs.
 """
 
-import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from mlpipeline.artifacts import Artifact, Report, Store
+from mlpipeline.artifacts import Artifact, Store
 from mlpipeline.config import Settings
 from mlpipeline.progress import Progress
 
@@ -21,6 +21,7 @@ class Context:
     settings: Settings
     output: Path
     progress: Progress
+    earlier: Artifact | None = None  # the stage's output before its inputs grew
 
     def read(self, artifact: str, table: str = "") -> pl.DataFrame:
         return self.inputs[artifact].table(table or artifact)
@@ -35,56 +36,59 @@ class Stage:
     title: str
     function: str
     inputs: str  # names of earlier stages and of source tables
-    settings: str = ""  # the sections that it reads
+    settings: str = ""  # the sections and single keys that it reads
     version: int = 1  # raise it whenever the stage's output changes
     uses_model: bool = False
+    model: str = ""  # what it trains
+    grows_with: str = ""  # when only these inputs change, it can extend its earlier output
 
     def obtain(
         self, store: Store, made: Mapping[str, Artifact], settings: Settings, progress: Progress
     ) -> tuple[Artifact, bool]:
-        inputs = {name: made[name] for name in self.inputs.split()}
-        sections = self.settings.split()
-        recipe = {
-            "version": self.version,
-            "inputs": {name: artifact.key for name, artifact in inputs.items()},
-            "settings": settings.model_dump(include=set(sections)),
-        }
-        if self.uses_model:
-            from mlpipeline import pretrained
+        """Run it on its own, with no job and no database."""
+        from mlpipeline.making import Maker
 
-            recipe["precision"] = pretrained.precision()
-            recipe["base"] = [
-                pretrained.fingerprint(section.model)
-                for section in (getattr(settings, name) for name in sections)
-                if hasattr(section, "model")
-            ]
+        return Maker(store, settings).obtain(self, made, progress, {})
 
-        def build(folder: Path) -> Report:
-            function: Callable[[Context], Report] = pkgutil.resolve_name(
-                f"{__name__}.{self.function}"
-            )
-            return function(Context(inputs, settings, folder, progress))
+    def settings_in(self, settings: Settings) -> dict[str, Any]:
+        every, own = settings.model_dump(), dict[str, Any]()
+        for section, _, key in (name.partition(".") for name in self.settings.split()):
+            if key:
+                own.setdefault(section, {})[key] = every[section][key]
+            else:
+                own[section] = every[section]
+        return own
 
-        return store.obtain(self.name, recipe, build)
+    def base_models(self, settings: Settings) -> list[str]:
+        sections = self.settings_in(settings).values()
+        return [own["model"] for own in sections if isinstance(own, dict) and "model" in own]
 
 
 STAGES = {
     stage.name: stage
     for stage in [
-        Stage("sentences", "Split sentences", "text:sentences", "documents"),
+        Stage(
+            "sentences", "Split sentences", "text:sentences", "documents", grows_with="documents"
+        ),
         Stage("seeds", "Clean the seed terms", "text:seeds", "vocabulary types", version=2),
-        Stage("matching", "Match seeds in text", "text:matching", "documents seeds", "seeds", 2),
+        Stage(
+            "matching", "Match seeds in text", "text:matching",
+            "documents seeds", "seeds", 2, grows_with="documents",
+        ),
         Stage(
             "annotator", "Check the matches' types", "annotator:annotator",
             "documents sentences matching types", "annotator tagger seed", uses_model=True,
+            model="type annotator",
         ),
         Stage(
             "tagger", "Train the tagger", "tagger:tagger",
             "documents sentences matching annotator types rules gold", "tagger seed", 2, True,
+            model="tagger",
         ),
         Stage(
             "tagging", "Tag the documents", "tagging:tagging",
             "documents sentences matching tagger", "tagging", 2, True,
+            grows_with="documents sentences matching",
         ),
         Stage(
             "discovery", "Discover terms", "discovery:discovery",
@@ -96,21 +100,35 @@ STAGES = {
         ),
         Stage(
             "encoder", "Train the term encoder", "synonym_models:encoder",
-            "seeds decisions", "encoder seed", uses_model=True,
+            "seeds decisions", "encoder seed", uses_model=True, model="term encoder",
         ),
         Stage(
             "scorer", "Calibrate the pair scorer", "synonym_models:scorer",
-            "encoder", "scorer seed",
+            "encoder", "scorer.crowd seed", model="pair scorer",
         ),
-        Stage("neighbours", "Find neighbours", "concepts:neighbours", "discovery encoder"),
+        Stage(
+            "neighbours", "Find neighbours", "concepts:neighbours",
+            "discovery encoder", grows_with="discovery",
+        ),
+        Stage(
+            "pairs", "Score the close pairs", "concepts:pairs",
+            "discovery encoder scorer neighbours", "review.band_low",
+        ),
         Stage(
             "grouping", "Group terms into concepts", "concepts:grouping",
-            "discovery encoder scorer neighbours", "grouping review seed",
+            "discovery encoder scorer neighbours pairs", "scorer.precision grouping review seed",
         ),
     ]
 }  # fmt: skip
 PUBLISH = "publish"
 GOLD_TAGGER = Stage(
-    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", 2, True
+    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", 2, True, "tagger"
 )
 TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}
+
+
+def upstream(stage: Stage) -> list[str]:
+    """Every stage and source table that goes into it, however indirectly."""
+    names = stage.inputs.split()
+    further = (each for name in names if name in STAGES for each in upstream(STAGES[name]))
+    return list(dict.fromkeys([*names, *further]))

@@ -1,16 +1,19 @@
 """The stages that find each term's neighbours and group the terms into concepts."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from kg.text.keys import language_of
-from mlpipeline.artifacts import Report
+from mlpipeline.artifacts import Artifact, Report
+from mlpipeline.progress import Progress, silent
 from mlpipeline.stages import Context, tables
-from mlpipeline.stages.synonym_models import load_encoder
 from mlpipeline.synonyms import doubts
+from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
 from mlpipeline.synonyms.certain import Term, certain_groups, representatives
+from mlpipeline.synonyms.features import Encode
 from mlpipeline.synonyms.grouping import merge_components, merge_likely
 from mlpipeline.synonyms.scorer import Scorer
 
@@ -26,31 +29,91 @@ def _terms(context: Context) -> list[Term]:
     ]
 
 
+def _encoder(context: Context, progress: Progress = silent) -> Encode:
+    from mlpipeline.synonyms.encoder import Encoder
+
+    model = Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER)
+    return lambda texts: model.encode(texts, progress)
+
+
+def _array(neighbours: Artifact, name: str) -> np.ndarray:
+    with np.load(neighbours.folder / "vectors.npz") as arrays:
+        return arrays[name]
+
+
+def _candidates(neighbours: Artifact) -> Candidates:
+    with np.load(neighbours.folder / "candidates.npz") as arrays:
+        return Candidates(**arrays)
+
+
+def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
+    """Also how many had to be encoded."""
+    encode, earlier = _encoder(context, context.progress), context.earlier
+    if not earlier:
+        return encode(texts), len(texts)
+    known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
+    new = sorted(set(texts) - set(known))
+    row_of = {text: row for row, text in enumerate([*known, *new])}
+    vectors = np.concatenate([_array(earlier, "vectors"), encode(new)])
+    return vectors[[row_of[text] for text in texts]], len(new)
+
+
 def neighbours(context: Context) -> Report:
     terms = _terms(context)
     rows = np.array(representatives(terms, certain_groups(terms)), dtype=np.int64)
-    vectors = load_encoder(context).encode([terms[row].text for row in rows], context.progress)
+    vectors, encoded = _vectors(context, [terms[row].text for row in rows])
     candidates = find_candidates(vectors)
     np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    report: Report = {"terms compared": len(rows), "close pairs": len(candidates.left)}
+    report: Report = {
+        "terms compared": len(rows),
+        "encoded": encoded,
+        "close pairs": len(candidates.left),
+    }
     if chinese := sum(language_of(term.text) == "zh" for term in terms):
         report["note"] = f"Chinese terms ({chinese:,}) are grouped by their vocabulary ids alone."
     return report
 
 
+def pairs(context: Context) -> Report:
+    found, terms = context.inputs["neighbours"], _terms(context)
+    rows, everything = _array(found, "rows"), _candidates(found)
+    scored = doubts.worth_scoring(certain_groups(terms), rows, everything, context.settings.review)
+    chances = Scorer.load(context.inputs["scorer"].folder).chances(
+        [terms[row].text for row in rows],
+        everything.where(scored),
+        _encoder(context),
+        context.progress,
+    )
+    np.savez(context.output / "pairs.npz", scored=scored, chances=chances)
+    return {"pairs scored": len(chances)}
+
+
+def _threshold(context: Context) -> Report:
+    curve = [Point(**point) for point in context.inputs["scorer"].report["curve"]]
+    precision = context.settings.scorer.precision
+    threshold = choose_threshold(curve, precision)
+    for point in curve:
+        if point.threshold == threshold:
+            estimate = {"precision": point.precision, "recall": point.recall}
+            return {"threshold": threshold, "estimate on held-out concepts": estimate}
+    return {
+        "note": f"Held-out vocabulary concepts could not show {precision:.0%} precision. "
+        "The scorer merges nothing: only shared ids, spelling variants and defined abbreviations "
+        "are merged, and other close pairs go to review."
+    }
+
+
 def grouping(context: Context) -> Report:
-    settings, folder, terms = context.settings, context.inputs["neighbours"].folder, _terms(context)
-    with np.load(folder / "candidates.npz") as arrays, np.load(folder / "vectors.npz") as encoded:
-        everything, rows, vectors = Candidates(**arrays), encoded["rows"], encoded["vectors"]
-    partition, scorer = certain_groups(terms), Scorer.load(context.inputs["scorer"].folder)
-    candidates = doubts.worth_scoring(partition, rows, everything, settings.review)
-    texts = [terms[row].text for row in rows]
-    chances = scorer.chances(texts, candidates, load_encoder(context).encode, context.progress)
+    settings, found, terms = context.settings, context.inputs["neighbours"], _terms(context)
+    rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
+    with np.load(context.inputs["pairs"].folder / "pairs.npz") as arrays:
+        candidates, chances = everything.where(arrays["scored"]), arrays["chances"]
+    chosen = _threshold(context) if settings.grouping.method == "scorer" else {}
     if settings.grouping.method == "components":
-        merge_components(partition, rows, everything, vectors, settings.grouping)
-    elif scorer.threshold is not None:
-        merge_likely(terms, partition, rows, candidates, chances, scorer.threshold)
+        merge_components(partition, rows, everything, _array(found, "vectors"), settings.grouping)
+    elif "threshold" in chosen:
+        merge_likely(terms, partition, rows, candidates, chances, chosen["threshold"])
 
     merges = doubts.automatic_merges(terms, partition)
     asked = doubts.doubtful_pairs(terms, partition, rows, candidates, chances, settings.review)
@@ -59,7 +122,7 @@ def grouping(context: Context) -> Report:
         "groups", tables.table(tables.GROUPS, ([partition.root[r]] for r in range(len(terms))))
     )
     context.write("doubts", tables.table(tables.DOUBTS, asked))
-    return {
+    return chosen | {
         "groups": len(partition.members),
         "automatic merges": len(merges),
         "pairs for review": dict(Counter(doubt.band for doubt in asked)),

@@ -80,10 +80,6 @@ def encoder(context: Context) -> Report:
     )
 
 
-def load_encoder(context: Context) -> Encoder:
-    return Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER)
-
-
 def scorer(context: Context) -> Report:
     settings = context.settings.scorer
     model = Encoder(context.inputs["encoder"].folder / CALIBRATION_FOLDER)
@@ -109,25 +105,13 @@ def scorer(context: Context) -> Report:
     sample = Sample(
         both["text"].to_list(), both["label"].to_list(), len(held_out), 0.5 if settings.crowd else 1
     )
-    fitted, curve = calibrate(sample, encode, substitutions, settings.precision, context.progress)
+    fitted, curve = calibrate(sample, encode, substitutions, context.progress)
     every = _for_training(list(map(Example._make, examples.iter_rows())))
     texts = [example.text for example in every]
     fitted.substitutions = learn_substitutions(texts, [e.label for e in every], encode(texts))
     fitted.save(context.output)
-
-    report: Report = {
+    return {
         "held-out terms": len(held_out),
+        "training pairs": len(fitted.truth),
         "curve": [point._asdict() for point in curve],
-    }
-    for point in curve:
-        if point.threshold == fitted.threshold:
-            estimate = {"precision": point.precision, "recall": point.recall}
-            return report | {
-                "threshold": point.threshold,
-                "estimate on held-out concepts": estimate,
-            }
-    return report | {
-        "note": f"Held-out vocabulary concepts could not show {settings.precision:.0%} precision. "
-        "The scorer merges nothing: only shared ids, spelling variants and defined abbreviations "
-        "are merged, and other close pairs go to review."
     }

@@ -9,7 +9,7 @@ from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.networks import open_tagger
 from mlpipeline.ner.tagger import Words
 from mlpipeline.stages import Context, tables
-from mlpipeline.stages.text import english_documents
+from mlpipeline.stages.text import english_documents, new_documents, with_earlier
 
 # Predictions from here up are not terms, but may be worth a curator's look.
 FAINT = 0.15
@@ -28,7 +28,7 @@ def tagging(context: Context) -> Report:
     if not folder.is_dir():
         context.write("tagging", tables.table(tables.PREDICTIONS, []))
         return {"predictions": 0}
-    texts = dict(english_documents(context).select("id", "text").iter_rows())
+    texts = dict(new_documents(context).filter(language="en").select("id", "text").iter_rows())
     sentences = tables.spans_by_document(context.read("sentences"))
     reader, marker = (
         open_tagger(folder, context.settings.tagging.arithmetic),
@@ -39,13 +39,14 @@ def tagging(context: Context) -> Report:
         for pk, words in reader.read_each(texts, sentences, context.progress)
         for prediction in sorted(_predictions(marker.smoothed(texts[pk], words), reader.types))
     )
-    found = tables.table(tables.PREDICTIONS, rows)
+    found = with_earlier(context, "tagging", tables.table(tables.PREDICTIONS, rows))
     context.write("tagging", found)
     likely = found.filter(found["confidence"] > LIKELY)
     matches = tables.spans_by_document(context.read("matching"))
     unseen = {document: matches[document] for document in english_documents(context, "dev")["id"]}
     scores = count_spans(tables.spans_by_document(likely), unseen).scores
     return {
+        "documents tagged": len(texts),
         "predictions": len(likely),
         "against the matches in unseen documents": scores if unseen else {},
     }

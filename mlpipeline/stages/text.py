@@ -14,26 +14,46 @@ from mlpipeline.ner.seeds import Entry, other_number, seeds_from, untokenised
 from mlpipeline.stages import Context, tables
 
 
-def each_document(context: Context, *columns: str) -> Iterator[tuple]:
-    documents = context.read("documents")
+def each_document(
+    context: Context, *columns: str, among: pl.DataFrame | None = None
+) -> Iterator[tuple]:
+    documents = context.read("documents") if among is None else among
     for done, row in enumerate(documents.select("id", "text", *columns).iter_rows()):
         context.progress(done, len(documents))
         yield row
 
 
+def new_documents(context: Context) -> pl.DataFrame:
+    """Those that the stage's earlier output does not cover."""
+    documents = context.read("documents")
+    if not context.earlier:
+        return documents
+    read = context.earlier.input("documents").table("documents")
+    return documents.join(read, on="id", how="anti", maintain_order="left")
+
+
+def with_earlier(context: Context, name: str, found: pl.DataFrame) -> pl.DataFrame:
+    """The rows found in the new documents, and the earlier ones of the documents still chosen."""
+    if not context.earlier:
+        return found
+    chosen = context.read("documents")["id"].implode()
+    kept = context.earlier.table(name).filter(pl.col("document").is_in(chosen))
+    return pl.concat([kept, found]).sort("document", maintain_order=True)
+
+
 def sentences(context: Context) -> Report:
-    found = tables.table(
-        tables.SPANS,
-        (
-            (document, *span)
-            for document, text, language, title_length in each_document(
-                context, "language", "title_length"
-            )
-            for span in split_sentences(text, language, title_length)
-        ),
+    new = new_documents(context)
+    rows = (
+        (document, *span)
+        for document, text, language, title_length in each_document(
+            context, "language", "title_length", among=new
+        )
+        for span in split_sentences(text, language, title_length)
     )
+    found = with_earlier(context, "sentences", tables.table(tables.SPANS, rows))
     context.write("sentences", found)
-    return {"documents": context.inputs["documents"].report["rows"], "sentences": len(found)}
+    report = {"documents": context.inputs["documents"].report["rows"], "sentences": len(found)}
+    return report | ({"new documents": len(new)} if context.earlier else {})
 
 
 def english_documents(context: Context, *sides: str) -> pl.DataFrame:
@@ -85,10 +105,11 @@ def matching(context: Context) -> Report:
         tables.MATCHES,
         (
             (document, start, end, type_of[key], key)
-            for document, text in each_document(context)
+            for document, text in each_document(context, among=new_documents(context))
             for start, end, key in dictionary.match(text)
         ),
     )
+    found = with_earlier(context, "matching", found)
     context.write("matching", found)
     context.write("dictionary", known)
     unfit = seeds.filter(~accepted)

@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from kg.text.keys import bag_key
 from mlpipeline.progress import Progress, silent
@@ -70,9 +69,10 @@ def calibrate(
     sample: Sample,
     encode: Encode,
     substitutions: np.ndarray,
-    precision: float,
     progress: Progress = silent,
 ) -> tuple[Scorer, list[Point]]:
+    from sklearn.model_selection import GroupKFold
+
     terms = sample.terms()
     partition = certain_groups(terms)
     rows = np.array(representatives(terms, partition), dtype=np.int64)
@@ -102,7 +102,7 @@ def calibrate(
             counts += sample.count_pairs(list(product(merges[merged].left, merges[merged].right)))
             merged += 1
         curve.append(_point(threshold, counts, wanted))
-    return Scorer(substitutions, features, truth, choose_threshold(curve, precision)), curve
+    return Scorer(substitutions, features, truth), curve
 
 
 def _pairs_within(group: Sequence[int]) -> list[tuple[int, int]]:

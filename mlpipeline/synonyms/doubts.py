@@ -30,14 +30,14 @@ def worth_scoring(
     rows: np.ndarray,
     candidates: Candidates,
     settings: ReviewSettings,
-) -> Candidates:
-    """Without the pairs that are settled: together already, or listed apart and not close."""
+) -> np.ndarray:
+    """False for the pairs that are settled: together already, or listed apart and not close."""
     ends = zip(rows[candidates.left].tolist(), rows[candidates.right].tolist(), strict=True)
     keep = [
         not partition.together(a, b) and (close or not partition.codes_clash(a, b))
         for (a, b), close in zip(ends, candidates.cosine >= settings.band_low, strict=True)
     ]
-    return candidates.where(np.array(keep, dtype=bool))
+    return np.array(keep, dtype=bool)
 
 
 def doubtful_pairs(

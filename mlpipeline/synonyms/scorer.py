@@ -1,13 +1,11 @@
 """The pair scorer: boosted trees that give the chance that two terms are synonyms."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from mlpipeline.progress import Progress, silent
 from mlpipeline.synonyms.candidates import LOWEST_COSINE, Candidates
@@ -21,6 +19,8 @@ def can_fit(truth: np.ndarray) -> bool:
 
 
 def fit_trees(features: np.ndarray, truth: np.ndarray) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
     return HistGradientBoostingClassifier(
         learning_rate=0.05,
         max_iter=300,
@@ -35,15 +35,11 @@ def fit_trees(features: np.ndarray, truth: np.ndarray) -> Any:
 
 @dataclass
 class Scorer:
-    """Kept as its training examples, because fitted trees could only be stored as a pickle.
-
-    Without a threshold there was too little to calibrate on, and nothing may be merged by it.
-    """
+    """Kept as its training examples, because fitted trees could only be stored as a pickle."""
 
     substitutions: np.ndarray
     features: np.ndarray
     truth: np.ndarray
-    threshold: float | None = None
 
     def chances(
         self,
@@ -65,9 +61,8 @@ class Scorer:
             features=self.features,
             truth=self.truth,
         )
-        (folder / "scorer.json").write_text(json.dumps({"threshold": self.threshold}))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         with np.load(folder / "scorer.npz") as arrays:
-            return cls(**arrays, **json.loads((folder / "scorer.json").read_text()))
+            return cls(**arrays)

@@ -11,9 +11,10 @@ from kg.models import Job
 from kg.views import inputs
 from kg.views.jobs import start, watch
 from mlpipeline import config
+from mlpipeline.lineage import judgements_since_training
 from mlpipeline.models import StageRun
 from mlpipeline.ner.cleaning import DISCOVERY_RULES, PERMUTATION, SEED_RULES
-from mlpipeline.runs import create_run, judgements_since_training, latest_arguments
+from mlpipeline.runs import create_run, latest_arguments
 from mlpipeline.stages import TITLES
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
@@ -55,7 +56,7 @@ def run(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk, kind="run")
     records = {record.name: record for record in StageRun.objects.filter(job=job)}
     reports = {name: record.report for name, record in records.items()}
-    scorer = reports.get("scorer", {})
+    scorer = reports.get("scorer", {}) | reports.get("grouping", {})
     charts = {
         "curve": scorer.get("curve"),
         "threshold": scorer.get("threshold"),

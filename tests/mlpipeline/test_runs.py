@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -6,7 +7,7 @@ from django.core.management import CommandError, call_command
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
-from kg.models import Document, GraphVersion, Membership, Occurrence
+from kg.models import Document, GraphVersion, Job, Membership, Occurrence
 from kg.readers.corpora import read_corpus
 from mlpipeline.models import StageRun
 from mlpipeline.runs import create_run
@@ -18,17 +19,19 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def run(write, tiny_settings, home, tmp_path_factory):
-    """Runs the pipeline on the samples. Tests share artifacts, so the models train once."""
+    """Runs the pipeline on the samples. Each test starts with what earlier ones have trained."""
     shared = tmp_path_factory.getbasetemp() / "artifacts"
     shared.mkdir(exist_ok=True)
-    (home / "artifacts").symlink_to(shared)
+    shutil.copytree(shared, home / "artifacts")
     call_command("import_corpus", write("corpus.jsonl", samples.corpus()), name="corpus")
     call_command("import_vocabulary", write("names.tsv", samples.vocabulary()), name="names")
 
     def start(recipe="default", overrides=None, **options):
         job = create_run(recipe, tiny_settings | (overrides or {}), **options)
         jobs.execute(job)
-        return {stage.name: stage for stage in StageRun.objects.filter(job=job)}
+        if job == Job.objects.filter(kind="run").earliest("pk") and recipe == "default":
+            shutil.copytree(home / "artifacts", shared, dirs_exist_ok=True)
+        return {stage.name: stage for stage in StageRun.objects.filter(job=job).order_by("pk")}
 
     return start
 
@@ -37,7 +40,7 @@ def test_a_run_builds_concepts_whose_mentions_fit_the_text(run, admin, signed_in
     stages = run()
     assert concept("MI") == concept("heart attack") and concept("Seizures") == concept("convulsion")
     assert concept("hypertension") != concept("hypotension")
-    assert "merges nothing" in stages["scorer"].report["note"]
+    assert "merges nothing" in stages["grouping"].report["note"]
     for found in Occurrence.objects.select_related("term", "document"):
         for start, end, *_ in found.spans:
             assert found.document.text[start:end].lower() == found.term.text.lower()
@@ -53,7 +56,7 @@ def test_a_rerun_reuses_every_stage_and_only_retrain_learns_from_decisions(run, 
     run()
     answer(curator, "renal failure", "same", "chronic renal failure")
     before, stages = concepts(), run()
-    assert [name for name, stage in stages.items() if not stage.reused] == ["publish"]
+    assert all(stage.reused for stage in stages.values()) and GraphVersion.objects.count() == 1
     assert stages["encoder"].report["judged pairs"] == 0
     assert run(retrain=True)["encoder"].report["judged pairs"] == 1
     assert concepts() == before and GraphVersion.objects.count() == 2

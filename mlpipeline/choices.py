@@ -1,0 +1,118 @@
+"""All that an admin can ask of a run, checked before it is planned or started."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from curation.models import GoldSet
+from kg.errors import UserError
+from kg.models import Job, Source
+from mlpipeline import config, lineage
+from mlpipeline.sources import Selection
+from mlpipeline.stages import PUBLISH, STAGES, TITLES
+
+MODEL_STAGES = [stage for stage in STAGES.values() if stage.model]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A run's job stores these as its arguments. Sources are ids, and None is all there are."""
+
+    recipe: str = "default"
+    overrides: config.Overrides = field(default_factory=dict)
+    corpora: list[int] | None = None
+    vocabularies: list[int] | None = None
+    gold_sets: list[int] | None = None
+    until: str = PUBLISH
+    redo: str = ""  # this stage and the later ones run even if nothing has changed
+    retrain: bool = False  # the models also learn from the decisions made so far
+    keep_models: bool = False  # use the live run's models, and process only what is new
+    force: bool = False  # go live even if the result looks worse
+
+    @classmethod
+    def of_live_run(cls) -> "Choices":
+        """Its sources and settings, or the defaults if there is no graph yet."""
+        live = lineage.live_run()
+        lasting = ("recipe", "overrides", "corpora", "vocabularies", "gold_sets")
+        arguments = live.arguments if live else {}
+        return cls(**{name: arguments[name] for name in lasting if name in arguments})
+
+    @property
+    def settings(self) -> config.Settings:
+        return config.resolve(self.recipe, self.overrides)
+
+    @property
+    def stages(self) -> list[str]:
+        names = list(TITLES)
+        return names[: names.index(self.until) + 1]
+
+    @property
+    def redone(self) -> list[str]:
+        """Kept models are never redone."""
+        kept = {stage.name for stage in MODEL_STAGES if self.keep_models}
+        later = self.stages[self.stages.index(self.redo) :] if self.redo else []
+        return [name for name in later if name not in kept]
+
+    def selection(self, position: int) -> Selection:
+        return Selection(self.corpora, self.vocabularies, self.gold_sets, position)
+
+    def check(self) -> None:
+        config.resolve(self.recipe, self.overrides)
+        for name in (self.until, self.redo or PUBLISH):
+            if name not in TITLES:
+                raise UserError(f"'{name}' is not one of: {', '.join(TITLES)}.")
+        if self.redo and self.redo not in self.stages:
+            raise UserError(f"The run would stop after '{self.until}', before '{self.redo}'.")
+        for what, known in offered().items():
+            if unknown := set(getattr(self, what) or ()) - known.keys():
+                raise UserError(f"None of the {what.replace('_', ' ')} has the id {min(unknown)}.")
+        if not offered()["vocabularies"]:
+            raise UserError("A run needs seed terms. Import a vocabulary first.")
+        if self.vocabularies == []:
+            raise UserError("A run needs seed terms. Choose at least one vocabulary.")
+        if self.keep_models:
+            self.run_to_keep()
+
+    def run_to_keep(self) -> Job:
+        """The live run, if its models can be kept."""
+        if (live := lineage.live_run()) is None:
+            raise UserError("There are no models to keep yet. Start a full run first.")
+        if self.retrain or self.redo in {stage.name for stage in MODEL_STAGES}:
+            raise UserError("A run cannot both keep the models and train them again.")
+        made, before = lineage.artifacts_of(live.pk), Choices.of_live_run().settings
+        for stage in MODEL_STAGES:
+            is_there = {"documents", stage.name} <= made.keys()
+            if not is_there or made[stage.name].recipe["version"] != stage.version:
+                raise UserError(
+                    f"The models of run {live.pk} are missing or were made by an earlier "
+                    "Termloom, so they cannot be kept. Start a full run."
+                )
+            if stage.settings_in(before) != stage.settings_in(self.settings):
+                raise UserError(
+                    f"These settings would change the {stage.model}, which is to be kept. "
+                    f"Use those of run {live.pk}, or start a full run."
+                )
+        return live
+
+
+def offered() -> dict[str, dict[int, str]]:
+    """What a run can read, each with its names by id. A gold set must have a frozen version."""
+    sources = Source.objects.visible().values_list("pk", "name")
+    return {
+        "corpora": dict(sources.filter(kind=Source.Kind.CORPUS)),
+        "vocabularies": dict(sources.filter(kind=Source.Kind.VOCABULARY)),
+        "gold_sets": dict(GoldSet.objects.exclude(versions=None).values_list("pk", "name")),
+    }
+
+
+def ids_named(what: str, names: Collection[str]) -> list[int]:
+    id_of = {name: pk for pk, name in offered()[what].items()}
+    if unknown := sorted(set(names) - id_of.keys()):
+        raise UserError(
+            f"'{unknown[0]}' is not among the {what.replace('_', ' ')} that a run can read: "
+            f"{', '.join(id_of) or 'there are none'}."
+        )
+    return sorted({id_of[name] for name in names})
+
+
+def names_of(what: str, ids: Collection[int]) -> list[str]:
+    return [name for pk, name in offered()[what].items() if pk in ids]

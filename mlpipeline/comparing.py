@@ -1,0 +1,158 @@
+"""What differs between two versions of the graph, and whether the newer one looks worse."""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from curation.relations import is_a_relations
+from kg import database
+from kg.errors import UserError
+from kg.models import GraphVersion, Term
+from mlpipeline import gold_scores, lineage
+from mlpipeline.artifacts import Report
+from mlpipeline.models import Comparison
+from mlpipeline.stages import tables
+
+KINDS = ("terms gained", "terms lost", "merges", "splits", "relations gained", "relations lost")
+# A version is held if it lacks this share of the terms, concepts or mentions,
+MOST_LOST = 0.2
+# or if an F1 falls by this much, and falls in this share of the bootstrap resamples.
+MOST_F1_LOST, SURE = 0.02, 0.95
+PARTS_SHOWN = 12
+
+_MEMBERS: tables.Schema = {"term": int, "concept": int, "mentions": int}
+
+
+class Named(NamedTuple):
+    concept: int
+    term: int
+    text: str
+
+
+class Change(NamedTuple):
+    """A term; a merged or split concept with its parts; or a concept and the broader one."""
+
+    subject: Named
+    mentions: int
+    parts: list[Named]
+    more_parts: int
+
+
+def _members(version: int) -> pl.DataFrame:
+    rows = database.select(
+        "SELECT term_id, concept_id, count FROM kg_membership"
+        " WHERE version_id = :version AND concept_id IS NOT NULL",
+        version=version,
+    )
+    return tables.table(_MEMBERS, rows).sort("mentions", "term", descending=[True, False])
+
+
+def _terms_only_in(own: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    none = pl.lit([], pl.List(pl.Int64))
+    alone = own.join(other, on="term", how="anti", maintain_order="left")
+    return alone.with_columns(part_concepts=none, part_terms=none)
+
+
+def _unions(whole: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """Concepts whose terms lie in several of the other version's. Each goes by its top term."""
+    shared = whole.join(parts.select("term", part="concept"), on="term", maintain_order="left")
+    pieces = shared.group_by("concept", "part", maintain_order=True).agg(
+        pl.first("term"), pl.sum("mentions")
+    )
+    found = pieces.group_by("concept", maintain_order=True).agg(
+        pl.first("term"), pl.sum("mentions"), part_concepts="part", part_terms="term"
+    )
+    several = found.filter(pl.col("part_terms").list.len() > 1)
+    return several.sort("mentions", descending=True, maintain_order=True)
+
+
+def _relations(pairs: set[tuple[int, int]], members: pl.DataFrame) -> pl.DataFrame:
+    leaders = members.unique("concept", keep="first", maintain_order=True)
+    broader = leaders.select(part="concept", part_terms=pl.concat_list("term"))
+    found = tables.table({"concept": int, "part": int}, pairs).join(leaders, on="concept")
+    found = found.join(broader, on="part").sort("concept", "part")
+    return found.with_columns(part_concepts=pl.concat_list("part"))
+
+
+def _differences(
+    old: pl.DataFrame, new: pl.DataFrame, relations: Sequence[set[tuple[int, int]]]
+) -> dict[str, pl.DataFrame]:
+    before, after = relations
+    found = (
+        *(_terms_only_in(new, old), _terms_only_in(old, new)),
+        *(_unions(new, old), _unions(old, new)),
+        *(_relations(after - before, new), _relations(before - after, old)),
+    )
+    return dict(zip(KINDS, found, strict=True))
+
+
+def _objections(
+    sizes: Mapping[str, Sequence[int]], terms_lost: int, scores: Sequence[Mapping[str, Any]]
+) -> Iterator[str]:
+    for name in ("terms", "concepts", "mentions"):
+        before, after = sizes[name]
+        lost = terms_lost if name == "terms" else before - after
+        if lost > MOST_LOST * before:
+            yield f"It loses {lost / before:.0%} of the {name} ({lost:,} of {before:,})."
+    for score in scores:
+        if score["old"] and score["worse"] >= SURE:
+            before, after = score["old"]["f1"], score["new"]["f1"]
+            if before - after >= MOST_F1_LOST:
+                yield (
+                    f"On the gold set {score['gold_set']['name']}, F1 for {score['measure']} "
+                    f"falls from {before:.3f} to {after:.3f}."
+                )
+
+
+def compare(old: GraphVersion | None, new: GraphVersion) -> Comparison:
+    """Both should obey the same decisions, so that only the machine's work differs."""
+    versions = [old, new] if old else [new]
+    with database.snapshot():
+        scores = list(gold_scores.scores(versions))
+        members = [_members(version.pk) for version in versions if old]
+        relations = [set(is_a_relations(version.pk)) for version in versions if old]
+    found = Comparison(new_id=new.job_id, scores=scores, sizes={}, changes={}, objections=[])
+    if old:
+        differences = _differences(members[0], members[1], relations)
+
+        def build(folder: Path) -> Report:
+            for kind, rows in differences.items():
+                columns = rows.select("concept", "term", "mentions", "part_concepts", "part_terms")
+                columns.write_parquet(folder / f"{kind}.parquet")
+            return {}
+
+        found.old_id = old.job_id
+        found.artifact = lineage.artifact_store().obtain("changes", uuid.uuid4().hex, build)[0].key
+        found.changes = {kind: len(rows) for kind, rows in differences.items()}
+        found.sizes = {
+            "terms": [len(own) for own in members],
+            "concepts": [own["concept"].n_unique() for own in members],
+            "mentions": [own["mentions"].sum() for own in members],
+            "relations": [len(own) for own in relations],
+        }
+        found.objections = list(_objections(found.sizes, found.changes["terms lost"], scores))
+    found.save()
+    return found
+
+
+def changes(comparison: Comparison, kind: str, offset: int, limit: int) -> list[Change] | None:
+    """Those with most mentions first. None once the lists have been pruned."""
+    if kind not in KINDS:
+        raise UserError(f"'{kind}' is not one of: {', '.join(KINDS)}.")
+    if (artifact := lineage.artifact_store().get(comparison.artifact)) is None:
+        return None
+    rows = artifact.rows(kind, offset, limit).rows()
+    terms = {t for _, term, _, _, parts in rows for t in (term, *parts[:PARTS_SHOWN])}
+    texts = dict(Term.objects.filter(pk__in=terms).values_list("pk", "text"))
+    return [
+        Change(
+            Named(concept, term, texts[term]),
+            mentions,
+            [Named(c, t, texts[t]) for c, t in zip(concepts, parts[:PARTS_SHOWN], strict=False)],
+            max(len(parts) - PARTS_SHOWN, 0),
+        )
+        for concept, term, mentions, concepts, parts in rows
+    ]

@@ -1,7 +1,25 @@
-from django.urls import include, path
+from django.urls import include, path, register_converter
+from django.urls.converters import StringConverter
 
-from curation.views import concepts, disputes, dropped, neighbourhood, reports, review
+from curation.releases.making import NAME
+from curation.views import (
+    concepts,
+    disputes,
+    dropped,
+    neighbourhood,
+    releases,
+    reports,
+    review,
+    sssom,
+)
 from curation.views.gold import agreement, editor, files, rulings, sets
+
+
+class ReleaseConverter(StringConverter):
+    regex = NAME
+
+
+register_converter(ReleaseConverter, "release")
 
 urlpatterns = [
     path("review/", review.review, name="review"),
@@ -39,5 +57,16 @@ urlpatterns = [
     path("gold/ratings/<uuid:key>/finish/", editor.finish, name="gold_finish"),
     path("gold/ratings/<uuid:key>/reopen/", editor.reopen, name="gold_reopen"),
     path("gold/concepts/", editor.concepts, name="gold_concepts"),
+    path("tools/sssom/", sssom.sssom, name="sssom"),
+    path("tools/sssom/<id:pk>/withdraw/", sssom.withdraw, name="withdraw_sssom"),
+    path("tools/releases/", releases.releases, name="releases"),
+    path("tools/releases/<release:name>/", releases.release, name="release"),
+    path("tools/releases/<release:name>/zip/", releases.download, name="download_release"),
+    path("tools/releases/<release:name>/verify/", releases.verify, name="verify_release"),
+    path(
+        "tools/releases/<release:name>/files/<path:path>",
+        releases.download_file,
+        name="release_file",
+    ),
     path("label-studio/", include("curation.views.label_studio.urls")),
 ]

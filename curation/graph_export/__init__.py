@@ -37,7 +37,7 @@ FORMATS = {
     "graphml": Format(
         "GraphML", "Cytoscape, Gephi and networkx", graphml.write, "graph.graphml", _AND_LANGUAGES
     ),
-    "scispacy": Format("scispaCy", "its entity linker", scispacy.write, "scispacy.jsonl", Detail),
+    "scispacy": Format("scispaCy", "entity linking", scispacy.write, "scispacy.jsonl", Detail),
 }
 
 
@@ -54,7 +54,7 @@ def version_to_export() -> int:
 
 
 def download_name(file_format: str) -> str:
-    return format_named(file_format).file_name or f"graph-{file_format}.zip"
+    return format_named(file_format).file_name or "graph.zip"
 
 
 def create_graph_export(file_format: str, author: User | None = None, **arguments: str) -> Job:

@@ -13,6 +13,8 @@ from curation.models.gold import (
     Rating,
     Ruling,
 )
+from curation.models.mappings import ImportedMapping
+from curation.models.releases import Release
 from curation.models.review import (
     LIVE,
     Change,
@@ -35,6 +37,7 @@ __all__ = [
     "GoldDocument",
     "GoldSet",
     "GoldVersion",
+    "ImportedMapping",
     "Judgement",
     "Passage",
     "Prediction",
@@ -42,6 +45,7 @@ __all__ = [
     "QueueCount",
     "Rater",
     "Rating",
+    "Release",
     "ReviewItem",
     "Ruling",
     "Status",

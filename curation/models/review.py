@@ -105,6 +105,7 @@ class ReviewItem(models.Model):
         ABOVE = "above", "above the band"
         BELOW = "below", "below the band"
         AUDIT = "audit", "sampled automatic merges"
+        IMPORTED = "imported", "imported from SSSOM"
 
     version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
     queue = models.ForeignKey(Queue, models.PROTECT, db_index=False)

@@ -4,9 +4,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from curation.feedback import export_feedback
-from curation.graph_export import export_graph
+from curation import feedback, graph_export
 from kg import jobs
+from kg.graph import store
 from kg.models import Job
 from kg.views.jobs import start, uploads_in
 from mlpipeline import tagging
@@ -20,22 +20,25 @@ RECENT_JOBS = 10
 
 def tools(request: Request) -> HttpResponse:
     own = Job.objects.filter(author=request.user, kind__in=["export", "tag", "cluster"])
-    context = {"jobs": own.order_by("-pk")[:RECENT_JOBS], "formats": tagging.FORMATS}
+    context = {
+        "jobs": own.order_by("-pk")[:RECENT_JOBS],
+        "formats": tagging.FORMATS,
+        "graph_formats": graph_export.FORMATS,
+        "has_graph": bool(store.live_version_id()),
+    }
     return render(request, "mlpipeline/tools.html", context)
 
 
 @require_POST
 def start_graph_export(request: Request) -> HttpResponse:
-    return start(
-        jobs.create("export", "Export the graph", export_graph, request.user), download="graph.zip"
-    )
+    file_format = request.POST.get("format", "tsv")
+    job = graph_export.create_graph_export(file_format, request.user)
+    return start(job, download=graph_export.download_name(file_format))
 
 
 @require_POST
-@role_required(Role.CURATOR)
 def start_feedback_export(request: Request) -> HttpResponse:
-    job = jobs.create("export", "Export feedback", export_feedback, request.user)
-    return start(job, download="feedback.zip")
+    return start(feedback.create_feedback_export(request.user), download=feedback.DOWNLOAD_NAME)
 
 
 @require_POST

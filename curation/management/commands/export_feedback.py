@@ -2,8 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from curation.feedback import export_feedback
-from kg import jobs
+from curation.feedback import create_feedback_export
 from termloom.management.base import TermloomCommand
 
 
@@ -16,5 +15,4 @@ class Command(TermloomCommand):
         )
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        job = jobs.create("export", "Export feedback", export_feedback, output=options["output"])
-        return self.in_foreground(job)
+        return self.in_foreground(create_feedback_export(output=options["output"]))

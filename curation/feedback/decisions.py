@@ -1,0 +1,90 @@
+"""The decisions in effect, a record for each: nothing undone, overruled, disputed or blind."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from curation.feedback.documents import Sieve
+from curation.models import Decision, Status
+from curation.synonyms.answers import QUEUE
+from curation.verdicts import Verdict
+from kg import database
+from kg.annotated.records import Losses
+from kg.models import Document
+
+Record = dict[str, Any]
+
+
+def standing(*verdicts: str) -> QuerySet[Decision]:
+    chosen = Decision.objects.filter(status=Status.STANDING, derived=False, verdict__in=verdicts)
+    return chosen.select_related("judgement__author", "left", "right").order_by("pk")
+
+
+def each(decisions: QuerySet[Decision]) -> Iterator[Decision]:
+    after = 0
+    while page := list(decisions.filter(pk__gt=after)[: database.BATCH_ROWS]):
+        after = page[-1].pk
+        yield from page
+
+
+def provenance(decision: Decision) -> Record:
+    judgement = decision.judgement
+    return {
+        "verdict": decision.verdict,
+        "curator": judgement.author.username,
+        "decided_at": judgement.created_at.isoformat(timespec="seconds"),
+        "action": judgement.action,
+        "comment": judgement.comment,
+        "judgement": judgement.pk,
+    }
+
+
+def pair(decision: Decision) -> Record:
+    assert decision.right is not None
+    is_unsure = decision.verdict == Verdict.UNSURE
+    return {
+        "term1": decision.left.text,
+        "term2": decision.right.text,
+        "label": None if is_unsure else int(decision.verdict == Verdict.SAME),
+        **provenance(decision),
+        "sense1": decision.left.sense,
+        "sense2": decision.right.sense,
+    }
+
+
+def unsure_pairs(losses: Losses) -> Iterator[Record]:
+    for decision in each(standing(Verdict.UNSURE)):
+        if decision.judgement.subject.startswith(f"{QUEUE}:"):
+            yield pair(decision)
+        else:
+            losses["unsure answers about boundaries and new terms"] += 1
+
+
+def terms() -> Iterator[Record]:
+    verdicts = (Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.PREFERRED, Verdict.TYPES)
+    for decision in each(standing(*verdicts)):
+        yield {"term": decision.left.text, "types": decision.value or [], **provenance(decision)}
+
+
+def boundaries(sieve: Sieve, losses: Losses) -> Iterator[Record]:
+    """A decision about one place is a mark on its document, and is withheld with that."""
+    for decision in each(standing(Verdict.BOUNDARY)):
+        assert decision.right is not None and decision.value is not None
+        value, identifier, start = decision.value, None, None
+        if value["place"]:
+            document, start = value["place"]
+            if not sieve.passing([document]):
+                losses["boundary decisions about a place in a withheld document"] += 1
+                continue
+            identifier = Document.objects.values_list("identifier", flat=True).get(pk=document)
+        yield {
+            "shorter": decision.left.text,
+            "longer": decision.right.text,
+            "answer": decision.judgement.answer.partition(":")[0],
+            "passage": value["passage"],
+            "spans": [{"start": a, "end": b, "label": label} for a, b, _, label in value["marks"]],
+            "document": identifier,
+            "document_start": start,
+            **provenance(decision),
+        }

@@ -1,0 +1,1 @@
+"""Named releases: the graph of one moment as files that never change."""

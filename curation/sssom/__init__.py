@@ -1,0 +1,1 @@
+"""Decisions about pairs of terms, in and out as SSSOM mappings."""

@@ -1,0 +1,86 @@
+"""Imported pairs in a version's synonym queue."""
+
+import json
+from collections.abc import Collection
+
+from django.db.models import F
+
+from curation import queue
+from curation.models import ImportedMapping, Judgement, QueueCount, ReviewItem, Status
+from curation.refreshing import regroup_terms
+from kg import database
+from kg.graph import store
+from kg.models import GraphVersion
+
+PAIRS_PER_BATCH = 50
+
+
+def ask_imported_pairs(version: int, subjects: Collection[str] | None = None) -> None:
+    """Give a version the imported pairs that its queue lacks, or those of them in `subjects`."""
+    for chunk in database.chunks(_lacking(version, subjects), PAIRS_PER_BATCH):
+        with store.graph_lock():
+            # Looked up again, since an import may have been withdrawn meanwhile.
+            items = _lacking(version, chunk).values()
+            ReviewItem.objects.bulk_create(items)
+            regroup_terms(
+                version, {t for item in items for t in (item.left_id, item.right_id) if t}
+            )
+        database.let_others_write()
+
+
+def _lacking(version: int, subjects: Collection[str] | None) -> dict[str, ReviewItem]:
+    rows = database.select(
+        f"""SELECT p.subject, p.left_id, p.right_id, p.chance, p.reason, t.language,
+        s.types, z.types FROM curation_importedmapping p JOIN kg_term t ON t.id = p.left_id
+        JOIN kg_membership a ON a.version_id = :version AND a.term_id = p.left_id
+        JOIN kg_membership b ON b.version_id = :version AND b.term_id = p.right_id
+        LEFT JOIN kg_conceptstate s ON s.version_id = :version AND s.concept_id = a.concept_id
+        LEFT JOIN kg_conceptstate z ON z.version_id = :version AND z.concept_id = b.concept_id
+        WHERE {"p.mode = 'review'" if subjects is None else "p.subject IN :subjects"}
+        AND p.judgement_id IS NULL AND NOT EXISTS (SELECT 1 FROM curation_reviewitem i
+            WHERE i.version_id = :version AND i.subject = p.subject)""",
+        version=version,
+        subjects=list(subjects or ()),
+    )
+    return {
+        subject: ReviewItem(
+            version_id=version,
+            queue_id=queue.PAIRS,
+            subject=subject,
+            left_id=left,
+            right_id=right,
+            # Closed and worth nothing, so that regrouping opens, counts and weighs it.
+            state=ReviewItem.State.IMPLIED,
+            benefit=0,
+            priority=0,
+            band=ReviewItem.Band.IMPORTED,
+            language=language,
+            left_type=_first(left_types),
+            right_type=_first(right_types),
+            reason=reason,
+            cosine=0,
+            prior=chance,
+            chance=chance,
+        )
+        for subject, left, right, chance, reason, language, left_types, right_types in rows
+    }
+
+
+def _first(types: str | None) -> str:
+    return next(iter(json.loads(types or "[]")), "")
+
+
+def stop_asking(subjects: Collection[str]) -> None:
+    """Under the graph lock. A pair stays if another import has it, or an answer waits on it."""
+    wanted = ImportedMapping.objects.filter(subject__in=subjects, judgement=None)
+    waiting = Judgement.objects.filter(subject__in=subjects, decisions__status=Status.WAITING)
+    kept = {*wanted.values_list("subject", flat=True), *waiting.values_list("subject", flat=True)}
+    for version in GraphVersion.objects.all():
+        items = ReviewItem.objects.filter(
+            version=version, subject__in=set(subjects) - kept, band=ReviewItem.Band.IMPORTED
+        )
+        closed = items.filter(state=ReviewItem.State.OPEN).count()
+        QueueCount.objects.filter(version=version, queue=queue.PAIRS).update(
+            open=F("open") - closed
+        )
+        items.delete()

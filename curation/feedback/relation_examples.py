@@ -77,7 +77,11 @@ def _sentences(
             used = set()
             for a, b in product(first, second):
                 start, end = a[2:]
-                if a[2:] == b[2:] and start not in used and not Span(*a[:2]).overlaps(Span(*b[:2])):
+                if (
+                    a[2:] == b[2:]
+                    and start not in used
+                    and not Span(a[0], a[1]).overlaps(Span(b[0], b[1]))
+                ):
                     used.add(start)
                     yield {
                         "document": document.identifier,

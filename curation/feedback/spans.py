@@ -96,7 +96,7 @@ def _machine_spans(version: int, documents: Collection[int]) -> dict[int, list[S
         documents=list(documents),
     ):
         voted = [vote.partition("\t")[0] for vote, _ in Counter(json.loads(votes)).most_common(1)]
-        [label, *_] = [*json.loads(types or "[]"), *voted, UNTYPED]
+        label = (json.loads(types or "[]") or voted or [UNTYPED])[0]
         found[document] += [Span(start, end, label) for start, end, *_ in json.loads(places)]
     return found
 

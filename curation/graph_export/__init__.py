@@ -37,7 +37,9 @@ FORMATS = {
     "graphml": Format(
         "GraphML", "Cytoscape, Gephi and networkx", graphml.write, "graph.graphml", _AND_LANGUAGES
     ),
-    "scispacy": Format("scispaCy", "entity linking", scispacy.write, "scispacy.jsonl", Detail),
+    "scispacy": Format(
+        "scispaCy", "entity linking", scispacy.write, "scispacy.jsonl", tuple(Detail)
+    ),
 }
 
 

@@ -65,7 +65,7 @@ def create_verification(release: Release, author: User | None = None) -> Job:
 
 def verify(reporter: jobs.Reporter, name: str) -> dict[str, Any]:
     """Fails, naming the files, unless the release is as it was made."""
-    release, found = release_named(name), []
+    release, found = release_named(name), list[str]()
     reporter.step("Checking")
     paths = sorted({*checksums(release), *paths_in(release.folder)})
     for done, path in enumerate(paths):

@@ -21,6 +21,18 @@ for _queue in RQ_QUEUES.values():
     _queue["UNIX_SOCKET_PATH"] = BASE_DATA_DIR + "/no-redis.sock"
 from label_studio.core.settings.label_studio import *
 """
+# Its migrations take most of a first start. This makes the tables straight from its models,
+# some of which only the checks import.
+WITHOUT_MIGRATIONS = """
+MIGRATION_MODULES = {app.rpartition(".")[2]: None for app in INSTALLED_APPS}
+"""
+QUICK_START = """\
+from django.core.management import call_command
+from label_studio import server
+server._setup_env()
+call_command("migrate", run_syncdb=True, skip_checks=False, verbosity=0)
+server.main()
+"""
 QUIET = {
     "COLLECT_ANALYTICS": "false",
     "SENTRY_DSN": "",
@@ -54,9 +66,10 @@ class LabelStudio:
 
 
 @contextmanager
-def serving(venv, folder, client_class=LabelStudio):
+def serving(venv, folder, client_class=LabelStudio, *, quick=False):
+    """`quick` is not for timings: it lacks the indexes that only migrations make."""
     folder.mkdir()
-    (folder / "offline_settings.py").write_text(SETTINGS)
+    (folder / "offline_settings.py").write_text(SETTINGS + WITHOUT_MIGRATIONS * quick)
     port, token = free_port(), secrets.token_hex(20)
     environment = QUIET | {
         "PATH": os.defpath,
@@ -65,8 +78,10 @@ def serving(venv, folder, client_class=LabelStudio):
         "LABEL_STUDIO_BASE_DATA_DIR": str(folder / "data"),
         **dict.fromkeys(["HOME", "TMPDIR", "PYTHONPATH"], str(folder)),
     }
+    programs = venv.resolve() / "bin"
     command = [
-        venv.resolve() / "bin" / "label-studio", "start", "--no-browser",
+        *([programs / "python", "-c", QUICK_START] if quick else [programs / "label-studio"]),
+        "start", "--no-browser",
         "--internal-host", "127.0.0.1", "--port", str(port),
         "--username", "admin@example.org", "--password", secrets.token_hex(12),
         "--user-token", token, "--enable-legacy-api-token",

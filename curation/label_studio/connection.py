@@ -20,7 +20,8 @@ CHECK_SECONDS = 15
 TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{8,4000}")
 # Django's URLValidator refuses a host without a dot, such as a container's name.
 ADDRESS = re.compile(
-    r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./~%-]*)?", re.ASCII
+    r"https?://([\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-f:]+\])(:(?P<port>\d{1,5}))?(/[\w./~%-]*)?",
+    re.ASCII,
 )
 
 
@@ -41,7 +42,7 @@ def connect(admin: User | None, url: str, token: str) -> None:
     """Store the address and token once Label Studio has accepted them, and list its accounts."""
     people.require_admin(admin)
     url, token = url.strip().rstrip("/"), token.strip()
-    if not ADDRESS.fullmatch(url):
+    if not (parts := ADDRESS.fullmatch(url)) or int(parts["port"] or 0) >= 2**16:
         raise UserError(
             "Give an address such as https://label-studio.example.org, without a password or query."
         )

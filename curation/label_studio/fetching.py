@@ -89,8 +89,11 @@ def _store(
     changed = []
     for row in project.answers.iterator():
         gone = (row.task, None if row.task in tasks else row.given)
-        if (now := answers.pop((row.subject, row.account_id), gone)) != (row.task, row.given):
-            row.task, row.given = now
+        task, given = answers.pop((row.subject, row.account_id), gone)
+        if given and row.given:  # More time spent on the same answer does not change it.
+            given["seconds"] = row.given["seconds"]
+        if (task, given) != (row.task, row.given):
+            row.task, row.given = task, given
             changed.append(row)
     changed += [
         StudioAnswer(project=project, subject=subject, account_id=account, task=task, given=given)

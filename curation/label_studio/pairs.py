@@ -41,9 +41,7 @@ class Pairs:
     def settings(self, tasks: Collection[RemoteTask]) -> Json:
         sides = (
             E.View(
-                E.View(
-                    E.Text(name=side, value=f"${side}"), style="font-size: 1.5em; font-weight: 600"
-                ),
+                E.View(E.Text(name=side, value=f"${side}"), style="font-weight: 600"),
                 E.Text(name=f"{side}_details", value=f"${side}_details"),
                 style="flex: 1",
             )

@@ -14,7 +14,7 @@ from lxml import etree
 from lxml.builder import E
 
 from curation.answering import ids_in
-from curation.gold import editing, handout, sets
+from curation.gold import editing, handout, marked, sets
 from curation.label_studio.questions import ALTERED, Question
 from curation.label_studio.remote import Json, RemoteTask
 from curation.log import MAX_COMMENT_LENGTH
@@ -85,8 +85,10 @@ class Passages:
             gold_document__gold_set=gold_set, machine=gold_set.suggestions
         )
         predictions = {each.gold_document_id: each for each in predicted}
-        wanted = passages.select_related("gold_document__document").order_by(*order, "pk")
-        for passage in wanted[: limit or None].iterator(200):
+        wanted = list(passages.order_by(*order, "pk")[: limit or None])
+        documents = marked.documents_of(gold_set)
+        for passage in wanted:
+            passage.gold_document = documents[passage.gold_document_id]
             subject, text = f"passage:{passage.pk}", shown_text(passage)
             prediction = predictions.get(passage.gold_document_id)
             marks = [

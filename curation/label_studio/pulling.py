@@ -1,7 +1,7 @@
 """Pulling fetches the answers, then makes each count. One that cannot is kept and tried again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -19,6 +19,7 @@ from kg.models import Job
 from termloom.accounts.models import User
 
 UNLINKED = "The account is linked to nobody."
+NO_LONGER_ALLOWED = "The person it is credited to may no longer do this work in Termloom."
 
 
 def create_pull(admin: User | None, project: StudioProject | None = None) -> Job:
@@ -75,58 +76,58 @@ def pull(
 
 
 def _take_in(reporter: jobs.Reporter, project: StudioProject, questions: Questions) -> Counter[str]:
-    settled = Q(given=F("taken"), credited=F("account__user")) | Q(
-        given__isnull=True, taken__isnull=True
-    )
-    project.answers.filter(settled).exclude(problem="").update(problem="")
-    pending = project.answers.exclude(pk__in=project.answers.filter(settled).values("pk"))
+    answers = project.answers
+    rightly_credited = Q(credited__isnull=False, credited=F("account__user"))
+    current = rightly_credited & Q(given__isnull=False, given=F("taken"))
+    empty = Q(given__isnull=True, taken__isnull=True)
+    answers.filter(current | empty).exclude(problem="").update(problem="")
+    kept = answers.filter(rightly_credited, given__isnull=False)
+    stale = answers.filter(taken__isnull=False).exclude(pk__in=kept)
     # Withdrawals go first, as they may clear the way for other answers.
-    ids = list(
-        pending.order_by(F("credited").asc(nulls_last=True), "pk").values_list("pk", flat=True)
-    )
-    counts = Counter[str]()
+    counts = _apply(reporter, stale, _withdraw, questions)
+    waiting = answers.filter(given__isnull=False).exclude(pk__in=answers.filter(current))
+    return counts + _apply(reporter, waiting.exclude(pk__in=stale), _take, questions)
+
+
+def _apply(
+    reporter: jobs.Reporter,
+    answers: QuerySet[StudioAnswer],
+    step: Callable[[StudioAnswer, Questions], str],
+    questions: Questions,
+) -> Counter[str]:
+    """A step and the note that it was taken commit together, so nothing ever counts twice."""
+    counts, ids = Counter[str](), list(answers.order_by("pk").values_list("pk", flat=True))
     for done, pk in enumerate(ids):
         reporter.progress(done, len(ids))
-        answer = StudioAnswer.objects.select_related("account__user").get(pk=pk)
+        row = StudioAnswer.objects.filter(pk=pk)
         try:
-            if answer.credited and (not answer.given or answer.credited != answer.account.user):
-                _withdraw(answer, answer.credited, questions)
-                counts["withdrawn"] += 1
-            if answer.given:
-                outcome = "changed" if answer.taken else "new"
-                _take(answer, questions)
-                counts[outcome] += 1
-        except UserError as error:
-            _hold(pk, str(error), counts)
-        except PermissionDenied:
-            _hold(
-                pk, f"{answer.credited} may no longer do this work, so it stays as it was.", counts
-            )
+            with store.graph_lock():
+                answer = row.select_related("account__user").get()
+                outcome, answer.problem = step(answer, questions), ""
+                answer.save()
+        except (UserError, PermissionDenied) as error:
+            outcome = "held_back"
+            row.update(problem=str(error) if isinstance(error, UserError) else NO_LONGER_ALLOWED)
+        counts[outcome] += 1
     return counts
 
 
-def _hold(answer: int, problem: str, counts: Counter[str]) -> None:
-    StudioAnswer.objects.filter(pk=answer).update(problem=problem)
-    counts["held_back"] += 1
+def _withdraw(answer: StudioAnswer, questions: Questions) -> str:
+    assert answer.credited is not None
+    questions.withdraw(answer, answer.credited)
+    answer.taken = answer.credited = None
+    return "withdrawn"
 
 
-def _withdraw(answer: StudioAnswer, user: User, questions: Questions) -> None:
-    with store.graph_lock():
-        questions.withdraw(answer, user)
-        answer.taken, answer.credited, answer.problem = None, None, ""
-        answer.save()
-
-
-def _take(answer: StudioAnswer, questions: Questions) -> None:
-    """The work and the note that it was taken commit together, so it never counts twice."""
+def _take(answer: StudioAnswer, questions: Questions) -> str:
     if (user := answer.account.user) is None:
         raise UserError(UNLINKED)
     if answer.given["doubt"]:
         raise UserError(answer.given["doubt"])
-    with store.graph_lock():
-        questions.take(answer, user)
-        answer.taken, answer.credited, answer.problem = answer.given, user, ""
-        answer.save()
+    questions.take(answer, user)
+    outcome = "changed" if answer.taken else "new"
+    answer.taken, answer.credited = answer.given, user
+    return outcome
 
 
 def _reasons(chosen: Sequence[StudioProject]) -> list[str]:

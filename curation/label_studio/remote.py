@@ -12,6 +12,10 @@ HOW_TO_INSTALL = (
     "The Label Studio bridge is an optional extra. In Termloom's folder and environment, run "
     "pip install -c constraints.txt '.[label-studio]' and then start Termloom again."
 )
+NOT_LABEL_STUDIO = (
+    "That address did not answer as Label Studio does. "
+    "Give the address of its start page, as it is after any redirect."
+)
 PAGE_SIZE = 200
 SETTINGS = ("label_config", "expert_instruction", "maximum_annotations", "model_version")
 SUGGESTED_BY = "Termloom"
@@ -47,7 +51,10 @@ class Remote:
         self.client = client
 
     def emails(self) -> dict[int, str]:
-        return {user.id: user.email or "" for user in self.client.users.list()}
+        users = self.client.users.list()
+        if not isinstance(users, list) or not all(hasattr(user, "email") for user in users):
+            raise UserError(NOT_LABEL_STUDIO)
+        return {user.id: user.email or "" for user in users}
 
     def find_project(self, marker: str) -> RemoteProject | None:
         """Not by id, which a push that was cut off never learnt and a new installation reuses.
@@ -92,7 +99,7 @@ class Remote:
 
 @contextmanager
 def opened(url: str, token: str, seconds: float = 300) -> Iterator[Remote]:
-    """Failures become UserErrors. Their causes are dropped, because those hold the token."""
+    """Failures become UserErrors. Their causes are dropped, because those may hold the token."""
     require_installed()
     import httpx
     from label_studio_sdk import LabelStudio
@@ -106,14 +113,15 @@ def opened(url: str, token: str, seconds: float = 300) -> Iterator[Remote]:
                 base_url=url, api_key=token, httpx_client=http, timeout=http.timeout, max_retries=0
             )
             yield Remote(sdk)
-        return
     except ApiError as error:
-        problem = _refusal(error.status_code, error.body, token)
+        raise UserError(_refusal(error.status_code, error.body, token)) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        problem = f"Label Studio did not answer ({type(error).__name__}). Check that it is running."
+        cause = type(error).__name__
+        raise UserError(
+            f"Label Studio did not answer ({cause}). Check that it is running."
+        ) from None
     except json.JSONDecodeError:
-        problem = _refusal(None, None, token)
-    raise UserError(problem)
+        raise UserError(NOT_LABEL_STUDIO) from None
 
 
 def _refusal(status: int | None, body: Any, token: str) -> str:
@@ -123,10 +131,6 @@ def _refusal(status: int | None, body: Any, token: str) -> str:
             "page, and connect again."
         )
     if not isinstance(body, dict):
-        code = f" (HTTP {status})" if status else ""
-        return (
-            f"That address did not answer as Label Studio does{code}. "
-            "Give the address of its start page, as it is after any redirect."
-        )
+        return f"HTTP {status}. {NOT_LABEL_STUDIO}"
     detail = str(body.get("validation_errors") or body.get("detail", "")).replace(token, "…")
     return f"Label Studio answered HTTP {status}: {detail:.300}"

@@ -1,29 +1,51 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
+WORKERS ?= 2
+INSTALL := install --quiet --disable-pip-version-check
+TOOLS := .venv/.test,lint
+STUDIO := .venv/label-studio
 
-.PHONY: demo test lint constraints
+# The tests start many processes, and each would compile all that it imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo tools test label-studio test-label-studio lint constraints
 
 demo: .venv/.demo
 	$(BIN)/termloom demo --port $(PORT)
 
-test: .venv/.test
-	$(BIN)/pytest $(ARGS)
+tools: $(TOOLS)
 
-lint: .venv/.lint
+test: $(TOOLS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n $(WORKERS) $(ARGS)
+
+# A real Label Studio for the round-trip test. Its requirements clash with Termloom's.
+label-studio: $(STUDIO)/.installed
+
+test-label-studio: $(TOOLS) label-studio
+	$(BIN)/pytest tests/curation/label_studio $(ARGS)
+
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export TERMLOOM_HOME="$$home" && \
 		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/termloom makemigrations --check --dry-run
 
 # Pins whatever .venv holds. Upgrade there first, then run the tests.
-constraints: .venv/.test .venv/.lint .venv/.benchmarks
+constraints: $(TOOLS) .venv/.benchmarks
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-# One stamp for each extra, so that it is installed again when the requirements change.
+# One stamp for each list of extras, so that it is installed again when the requirements change.
 .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
+	$(BIN)/pip $(INSTALL) $(PIP_FLAGS) -c constraints.txt -e '.[$*]'
+	touch $@
+
+# It imports a small part of what it installs, and its few source packages share one setuptools.
+$(STUDIO)/.installed: | $(BIN)/pip
+	$(PYTHON) -m venv $(STUDIO)
+	$(STUDIO)/bin/pip $(INSTALL) --no-compile --upgrade setuptools wheel
+	$(STUDIO)/bin/pip $(INSTALL) --no-compile --no-build-isolation 'label-studio==1.23.*'
 	touch $@

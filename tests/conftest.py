@@ -1,15 +1,32 @@
-import importlib
 import os
 from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.db import transaction
+from django.db.models.signals import post_migrate
 from django.test import Client
 
 from kg.models import Graph
 from termloom.accounts.models import User
 from tests import samples
 from tests.installation import Installation
+
+
+def _starts_processes(item):
+    return "installation" in item.fixturenames or hasattr(item.module, "Installation")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        uses_database = "django_db_setup" in item.fixturenames or item.get_closest_marker(
+            "django_db"
+        )
+        if not (uses_database or _starts_processes(item)):
+            item.add_marker(pytest.mark.once)
+    # The slow files go first, so that the workers finish together.
+    slow = {item.path for item in items if _starts_processes(item)}
+    items.sort(key=lambda item: (item.path not in slow, item.path))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,16 +47,25 @@ def home(settings, tmp_path):
     return settings.TERMLOOM_HOME
 
 
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """A test that commits ends by emptying the tables, so the migrations' rows are put back."""
+    models = [m for m in apps.get_models() if m._meta.app_label not in ("auth", "contenttypes")]
+    with django_db_blocker.unblock():
+        starting_rows = {model: list(model.objects.all()) for model in models}
+
+    @transaction.atomic
+    def restore(**_):
+        if not Graph.objects.exists():
+            for model, rows in starting_rows.items():
+                model.objects.bulk_create(rows)
+
+    post_migrate.connect(restore, sender=apps.get_app_config("kg"), weak=False)
+
+
 @pytest.fixture
 def committing_db(transactional_db):
-    """Real commits, for threads. Such a test empties the tables, starting rows included."""
-    if not Graph.objects.exists():
-        for name in (
-            "kg.migrations.0002_starting_rows",
-            "curation.migrations.0002_synonym_queue",
-            "curation.migrations.0005_term_queue_rows",
-        ):
-            importlib.import_module(name).create(apps, None)
+    """Real commits, for threads."""
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -22,19 +23,23 @@ def free_port():
 
 
 class Installation(ExitStack):
-    def __init__(self, home, python=sys.executable):
+    def __init__(self, home, python=sys.executable, *, copy_of=None):
+        """`copy_of` is an idle installation, whose database saves this one the migrations."""
         super().__init__()
-        self.python = python
+        self.home, self.python = home, python
         self.environment = os.environ | {"TERMLOOM_HOME": str(home)}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         if (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
-            name = f"termloom_test_{secrets.token_hex(6)}"
+            name = self.database = f"termloom_test_{secrets.token_hex(6)}"
+            template = copy_of.database if copy_of else "DEFAULT"
             server = self.enter_context(psycopg.connect(url, autocommit=True))
-            server.execute(f"CREATE DATABASE {name}")
+            server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
             self.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
             self.environment["DATABASE_URL"] = urlsplit(url)._replace(path=name).geturl()
         else:
             self.environment.pop("DATABASE_URL", None)
+            if copy_of:
+                shutil.copytree(copy_of.home, home)
 
     def command(self, *arguments):
         return [self.python, "-P", "-m", "termloom", *map(str, arguments)]

@@ -1,8 +1,23 @@
+import subprocess
+
 import pytest
 
 from tests import samples
 from tests.chromium import chromium, find_chromium, sign_in
-from tests.installation import PASSWORD
+from tests.installation import PASSWORD, Installation
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("migrated")) as made:
+        subprocess.run(made.command("migrate"), env=made.environment, check=True)
+        yield made
+
+
+@pytest.fixture
+def installation(tmp_path, migrated):
+    with Installation(tmp_path / "installation", copy_of=migrated) as made:
+        yield made
 
 
 @pytest.fixture

@@ -89,14 +89,14 @@ class Pairs:
                     score = round(max(item.chance, 1 - item.chance), 2)
                     yield Question(subject, data, raters, result, score)
 
-    def take(self, answer: StudioAnswer, user: User) -> None:
+    def take(self, answer: StudioAnswer, given: Json, user: User) -> None:
         terms = answers.terms_of(answer.subject)
         texts = dict(Term.objects.filter(pk__in=terms).values_list("pk", "text"))
-        if [texts.get(term) for term in terms] != [answer.given[side] for side in SIDES]:
+        if [texts.get(term) for term in terms] != [given[side] for side in SIDES]:
             raise UserError(ALTERED)
         if not user.is_curator:
             raise UserError(f"{user.username} is not a curator.")
-        verdict, comment = _read(answer.given["result"])
+        verdict, comment = _read(given["result"])
         if answer.taken and _read(answer.taken["result"]) == (verdict, comment):
             return
         self.withdraw(answer, user)

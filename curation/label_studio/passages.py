@@ -105,13 +105,13 @@ class Passages:
                 _result_of(text, marks),
             )
 
-    def take(self, answer: StudioAnswer, user: User) -> None:
+    def take(self, answer: StudioAnswer, given: Json, user: User) -> None:
         [pk] = ids_in(answer.subject, "passage", 1)
         passage = sets.passages_of(self.gold_set).filter(pk=pk).first()
-        if passage is None or answer.given["text"] != shown_text(passage):
+        if passage is None or given["text"] != shown_text(passage):
             raise UserError(ALTERED)
         losses: Losses = Counter()
-        marks = self._marks(passage, answer.given["result"], losses)
+        marks = self._marks(passage, given["result"], losses)
         if (rater := sets.annotators_of(self.gold_set).filter(user=user).first()) is None:
             raise UserError(f"{user.username} is not an annotator of the set. See its settings.")
         rating, _ = Rating.objects.get_or_create(passage=passage, rater=rater)
@@ -122,7 +122,7 @@ class Passages:
             raise UserError(f"{user.username} has other work on this passage in Termloom.")
         if not rating.finished_at and not handout.unfinished(rater).filter(pk=rating.pk).exists():
             raise UserError(f"{user.username} has seen other people's marks on this text.")
-        seconds = 0 if answer.rating_id == rating.pk else answer.given["seconds"]
+        seconds = 0 if answer.rating_id == rating.pk else given["seconds"]
         rating = _reopened_with(rating, user, marks, seconds)
         editing.finish(user, rating.key, rating.revision, no_entities=not marks)
         answer.rating, answer.revision = rating, rating.revision

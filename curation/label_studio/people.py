@@ -1,6 +1,7 @@
 """Whose each Label Studio account is. Only an admin links one; names are never matched."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
@@ -24,8 +25,8 @@ def accounts(emails: Mapping[int, str]) -> dict[int, StudioAccount]:
     }
 
 
-def listed() -> QuerySet[StudioAccount]:
-    """Each with its `answer_count`."""
+def listed() -> QuerySet[Any]:
+    """The accounts, each with its `answer_count`."""
     given = Count("answers", filter=Q(answers__given__isnull=False))
     counted = StudioAccount.objects.select_related("user").annotate(answer_count=given)
     return counted.order_by("email", "number")

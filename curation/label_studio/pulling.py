@@ -122,9 +122,10 @@ def _withdraw(answer: StudioAnswer, questions: Questions) -> str:
 def _take(answer: StudioAnswer, questions: Questions) -> str:
     if (user := answer.account.user) is None:
         raise UserError(UNLINKED)
+    assert answer.given is not None
     if answer.given["doubt"]:
         raise UserError(answer.given["doubt"])
-    questions.take(answer, user)
+    questions.take(answer, answer.given, user)
     outcome = "changed" if answer.taken else "new"
     answer.taken, answer.credited = answer.given, user
     return outcome

@@ -31,8 +31,8 @@ class Questions(Protocol):
     def open(self, limit: int) -> Iterator[Question]:
         """What still needs an answer, the most useful first."""
 
-    def take(self, answer: StudioAnswer, user: User) -> None:
-        """Make `answer.given` count as the user's, in place of what it said before."""
+    def take(self, answer: StudioAnswer, given: Json, user: User) -> None:
+        """Make `given` count as the user's, in place of what the answer said before."""
 
     def withdraw(self, answer: StudioAnswer, user: User) -> None:
         """Make the answer count no longer."""

@@ -84,8 +84,8 @@ def test_a_pull_that_is_cut_off_is_finished_by_the_next(studio, monkeypatch):
     studio.annotate("kidney", 1, verdict("different"))
     take = pairs.Pairs.take
 
-    def stop_in_the_second(questions, answer, user):
-        take(questions, answer, user)
+    def stop_in_the_second(*arguments):
+        take(*arguments)
         if Judgement.objects.count() == 2:
             raise KeyboardInterrupt
 

@@ -61,7 +61,7 @@ def lines(judgements: QuerySet[Judgement], user: User, limit: int) -> list[Line]
     return [_line(judgement, user) for judgement in rows.order_by("-pk")[:limit]]
 
 
-def _detail(decision: Decision) -> str:
+def detail_of(decision: Decision) -> str:
     value = decision.value or []
     if not isinstance(value, dict):
         return "; ".join(value[-1:] if decision.verdict == Verdict.IS_TERM else value)
@@ -77,7 +77,7 @@ def _line(judgement: Judgement, user: User) -> Line:
     statuses = {decision.status for decision in decisions} | ({Status.UNDONE} if undone else set())
     return Line(
         judgement,
-        [(d, PHRASES[Verdict(d.verdict)], _detail(d)) for d in decisions[:SHOWN_DECISIONS]],
+        [(d, PHRASES[Verdict(d.verdict)], detail_of(d)) for d in decisions[:SHOWN_DECISIONS]],
         more=max(len(decisions) - SHOWN_DECISIONS, 0),
         status=next((status for status in Status if status in statuses), None),
         can_undo=not undone and user.is_curator and (user.is_admin or judgement.author == user),

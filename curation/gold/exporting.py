@@ -12,13 +12,41 @@ from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import FORMATS, file_name, write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file, replacing_files_in
-from kg.models import Document
+from kg.models import Document, Job
+from termloom.accounts.models import User
 
 EVERY_RATER = "*"
 
 
 def is_one_file(file_format: str, annotator: str, split: bool) -> bool:
     return bool(FORMATS[file_format].suffix) and annotator != EVERY_RATER and not split
+
+
+def create_export(
+    author: User,
+    gold_set: GoldSet,
+    file_format: str,
+    *,
+    annotator: str,
+    version: int,
+    split: bool,
+    mapping: Mapping[str, str],
+) -> tuple[Job, str]:
+    """A queued export, and the name for its download."""
+    job = jobs.create(
+        "export",
+        f"Export {gold_set}",
+        export_gold,
+        author,
+        gold_set_id=gold_set.pk,
+        file_format=file_format,
+        annotator=annotator,
+        version=version,
+        split=split,
+        mapping=mapping,
+    )
+    suffix = FORMATS[file_format].suffix if is_one_file(file_format, annotator, split) else ".zip"
+    return job, file_name(gold_set.name, set()) + suffix
 
 
 def _chosen(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from kg.errors import UserError
 from kg.models import SemanticType
+from kg.text.keys import tidy
 from kg.types.scheme import types_in
 
 KEYS = "123456789" + string.ascii_lowercase + "0"
@@ -13,6 +14,7 @@ COLOURS = [
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b52ab", "#8c6d31"),
     *("#b22746", "#5c7c00", "#00878f", "#6b6ecf", "#7f7f7f"),
 ]
+KEY_PATTERN, COLOUR_PATTERN = r"^[A-Za-z0-9]$", r"^#[0-9a-fA-F]{6}$"
 MAX_LABELS = 200
 DISEASE_TYPES = [*types_in("disorder"), "Disease"]
 
@@ -65,6 +67,21 @@ def preset_labels(preset: str) -> list[Label]:
         return []
     gene, protein, disease = extended([], ["gene", "protein", "disease"])
     return [gene, protein, disease | {"types": DISEASE_TYPES}]
+
+
+def check(labels: Sequence[Label]) -> None:
+    if not 0 < len(labels) <= MAX_LABELS:
+        limit = f"at most {MAX_LABELS} labels" if labels else "at least one label"
+        raise UserError(f"A gold set needs {limit}.")
+    for field in ("name", "key"):
+        values = [label[field] for label in labels if label[field]]
+        if twice := next((value for value in values if values.count(value) > 1), None):
+            raise UserError(f"Two labels have the {field} '{twice}'.")
+
+
+def tidied(name: str, colour: str, key: str, types: Iterable[str]) -> Label:
+    names = [tidy(each) for each in types if each.strip()]
+    return {"name": tidy(name), "colour": colour, "key": key.lower(), "types": names}
 
 
 def _plain(name: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
 
-from curation.gold import disputes
+from curation.gold import disputes, labels
 from curation.models import (
     Dispute,
     Edit,
@@ -30,6 +30,14 @@ from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
 
 MAX_SAMPLE = 20_000
+
+
+def from_preset(preset: str) -> GoldSet:
+    """Not yet saved."""
+    guidelines = labels.PRESETS[preset].guidelines
+    return GoldSet(
+        labels=labels.preset_labels(preset), guidelines=guidelines, raters_per_document=2
+    )
 
 
 def named(name: str) -> GoldSet:
@@ -61,6 +69,8 @@ def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet
     with leading(user):
         if before := GoldSet.objects.filter(pk=gold_set.pk).first():
             _check_marks(before, gold_set)
+        if GoldSet.objects.filter(name=gold_set.name).exclude(pk=gold_set.pk).exists():
+            raise UserError("A gold set of this name has just been made.")
         gold_set.save()
         gold_set.raters.exclude(user__in=annotators).update(takes_work=False)
         for person in annotators:
@@ -171,6 +181,10 @@ def sample(
         new = [GoldDocument(document=documents[pk], source=source) for pk in chosen]
         add_documents(gold_set, new, gold_set.passage_length)
     return len(chosen)
+
+
+def possible_annotators() -> QuerySet[User]:
+    return User.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username")
 
 
 def annotators_of(gold_set: GoldSet) -> QuerySet[Rater]:

@@ -1,19 +1,17 @@
 """The predicted strings that cleaning kept out of the graph, and restoring one."""
 
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from curation import log
+from curation.dropped import dropped_from, reasons
 from curation.gold.blindness import visible_contexts
 from curation.models import Status
 from curation.terms.candidates import restore
 from kg.graph import mentions, store
-from kg.models import Dropped, Membership
-from kg.text.keys import term_key
 from kg.views import inputs
 from termloom.accounts.access import Request
 
@@ -23,23 +21,14 @@ PAGE_ROWS = 40
 def dropped(request: Request) -> HttpResponse:
     version, offset = store.live_version_id() or 0, inputs.number(request.GET, "from")
     reason, query = (inputs.text(request.GET, name) for name in ("reason", "q"))
-    every = Dropped.objects.filter(tagging__graphversion=version)
-    chosen = every.filter(reason=reason) if reason else every
-    if query:
-        chosen = chosen.filter(term__key__icontains=term_key(query))
-    members = Membership.objects.filter(version=version, term=OuterRef("term"))
-    rows = list(
-        chosen.annotate(is_restored=Exists(members.exclude(concept=None)))
-        .select_related("term")
-        .order_by("-predictions", "term")[offset : offset + PAGE_ROWS + 1]
-    )
+    rows = list(dropped_from(version, reason, query)[offset : offset + PAGE_ROWS + 1])
     contexts = {row.term_id: mentions.sighted(version, row.term_id, 1) for row in rows[:PAGE_ROWS]}
     visible = set(visible_contexts(request.user, [c for own in contexts.values() for c in own]))
     context = {
         "rows": [
             (row, [c for c in contexts[row.term_id] if c in visible]) for row in rows[:PAGE_ROWS]
         ],
-        "reasons": every.values_list("reason").annotate(n=Count("pk")).order_by("-n"),
+        "reasons": reasons(version),
         "reason": reason,
         "query": query,
         "next": offset + PAGE_ROWS if rows[PAGE_ROWS:] else None,

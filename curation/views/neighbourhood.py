@@ -8,16 +8,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from curation import log, queue
+from curation import log
+from curation.reviewing import deal_neighbours
 from curation.synonyms.answers import ANSWERS, QUEUE, answer_group
 from curation.synonyms.cards import build_card
-from kg.graph import store
 from kg.graph.members import prominence
 from kg.views import inputs
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
-
-MOST_NEIGHBOURS = 40
 
 
 def _review_filters(request: Request) -> str:
@@ -40,12 +38,9 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
         answer_group(request.user, answers, inputs.text(request.POST, "token"))
         messages.success(request, f"Answers saved: {len(answers)}.")
         return redirect(reverse("review", query=request.GET))
-    with log.deciding(request.user) as version:
-        anchor = store.load_members(version, terms=[term]).get(term)
-        if anchor is None or anchor.concept is None:
-            raise Http404
-        members = store.load_members(version, concepts=[anchor.concept])
-        items = queue.deal_around(QUEUE, request.user.pk, version, members, MOST_NEIGHBOURS)
+    if (dealt := deal_neighbours(request.user, term)) is None:
+        raise Http404
+    version, members, items = dealt
     rows = []
     for item in items:
         card, on_the_left = (
@@ -63,7 +58,7 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
         labels = ("Same", "Different", "Broader", "Narrower", "Not a term", "Unsure")
         rows.append((card, own, other, zip(values, labels, "sdbnxu", strict=True)))
     context = {
-        "anchor": anchor,
+        "anchor": members[term],
         "members": sorted(members.values(), key=prominence),
         "rows": rows,
         "filters": _review_filters(request),

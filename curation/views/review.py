@@ -8,13 +8,12 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from curation import history, log, queue
+from curation import history, log, queue, reviewing
 from curation.answering import Details, latest_answer
 from curation.kinds import KINDS, Kind, kind_of
 from curation.models import ReviewItem
 from curation.terms import boundaries
 from kg import database
-from kg.errors import UserError
 from kg.models import SemanticType, Source
 from kg.views import inputs
 from termloom.accounts.access import Request, role_required
@@ -111,9 +110,8 @@ def answer(request: Request) -> HttpResponse:
 def undo_last(request: Request, name: str) -> HttpResponse:
     kind, user = _kind(name), request.user
     with log.deciding(user) as version:
-        if (judgement := latest_answer(user, name)) is None:
-            raise UserError("You have no answer to undo.")
-        subjects = [boundaries.question_of(each.subject) for each in log.undo(user, judgement)]
+        undone = reviewing.undo_last(user, name)
+        subjects = [boundaries.question_of(each.subject) for each in undone]
         again = [
             item
             for item in queue.find(version, subjects[:1])

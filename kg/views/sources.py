@@ -23,7 +23,7 @@ FORMATS = {
 }
 
 
-def _with_sizes() -> QuerySet[Source]:
+def with_sizes() -> QuerySet[Source]:
     return Source.objects.visible().annotate(
         size=Sum("imports__added", filter=Q(imports__finished=True))
     )
@@ -31,7 +31,7 @@ def _with_sizes() -> QuerySet[Source]:
 
 def sources(request: Request) -> HttpResponse:
     context = {
-        "sources": _with_sizes(),
+        "sources": with_sizes(),
         "jobs": Job.objects.filter(kind="import").order_by("-pk")[:RECENT_IMPORTS],
         "formats": FORMATS,
         "types": SemanticType.objects.all(),
@@ -40,7 +40,7 @@ def sources(request: Request) -> HttpResponse:
 
 
 def source(request: Request, pk: int) -> HttpResponse:
-    found, after = get_object_or_404(_with_sizes(), pk=pk), inputs.number(request.GET, "after")
+    found, after = get_object_or_404(with_sizes(), pk=pk), inputs.number(request.GET, "after")
     listed: QuerySet[CorpusDocument] | QuerySet[VocabularyEntry]
     if found.kind == Source.Kind.CORPUS:
         listed = CorpusDocument.objects.filter(corpus=found).select_related("document")

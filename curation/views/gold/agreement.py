@@ -5,11 +5,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from curation.gold import agreement, blindness, comparison
-from curation.gold.comparison import MACHINE_NAMES
-from curation.models import GoldSet, Prediction
+from curation.models import GoldSet
 from curation.models.gold import Machine
 from curation.views.gold.excerpts import excerpt
-from kg.models import Document
 from kg.text.spans import MATCHINGS
 from kg.views import inputs
 from termloom.accounts.access import Request
@@ -22,8 +20,7 @@ def _compared(request: Request, gold_set: GoldSet) -> tuple[list[comparison.Shar
     """Until the form is sent, the machines stand in if no two people can be compared."""
     if (matching := request.GET.get("matching", "strict")) not in MATCHINGS:
         raise Http404
-    predicted = Prediction.objects.filter(gold_document__gold_set=gold_set)
-    available = sorted(set(predicted.values_list("machine", flat=True)))
+    available = comparison.machines_of(gold_set)
     machines = [machine for machine in available if machine in request.GET.getlist("with")]
     shared = comparison.shared_passages(gold_set, request.user, machines)
     if not shared and "matching" not in request.GET:
@@ -34,16 +31,18 @@ def _compared(request: Request, gold_set: GoldSet) -> tuple[list[comparison.Shar
     return shared, {"set": gold_set, "matching": matching, "machines": boxes, "choice": choice}
 
 
+def as_csv(gold_set: GoldSet, shared: list[comparison.Shared]) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="agreement.csv"'}
+    content = agreement.as_csv(gold_set, shared)
+    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+
+
 def report(request: Request, pk: int) -> HttpResponse:
     gold_set = get_object_or_404(GoldSet, pk=pk)
     shared, context = _compared(request, gold_set)
-    # A rater who could reopen after reading their figures could work out the other's marks.
-    own = {s.document for s in shared if request.user.username in s.raters and s.is_between_people}
-    blindness.reveal(request.user, Document.objects.only("text_hash").in_bulk(own).values())
+    comparison.reveal_figures(request.user, shared)
     if "csv" in request.GET and shared:
-        headers = {"Content-Disposition": 'attachment; filename="agreement.csv"'}
-        content = agreement.as_csv(gold_set, shared)
-        return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+        return as_csv(gold_set, shared)
     hidden = gold_set.documents.filter(document__in=blindness.hidden_from(request.user))
     context |= {"matchings": MATCHINGS.items(), "hidden": hidden.count()}
     if shared:
@@ -59,28 +58,19 @@ def report(request: Request, pk: int) -> HttpResponse:
     return render(request, "gold/agreement.html", context)
 
 
-def _wanted(
-    request: Request, shared: list[comparison.Shared], matching: str
-) -> list[comparison.Difference]:
-    query, document = request.GET, inputs.number(request.GET, "document")
-    raters = tuple(query.getlist("rater"))
-    shared = [s for s in shared if raters in ((), s.raters) and document in (0, s.document)]
-    if cell := tuple(query.getlist("cell")):
-        return [d for d in comparison.differences(shared, "strict") if d.labels == cell]
-    found = comparison.differences(shared, matching)
-    return [d for d in found if query.get("label") in (None, *d.labels)]
-
-
 def disagreements(request: Request, pk: int) -> HttpResponse:
     shared, context = _compared(request, get_object_or_404(GoldSet, pk=pk))
-    found = _wanted(request, shared, context["matching"])
+    found = comparison.chosen_differences(
+        shared,
+        context["matching"],
+        raters=request.GET.getlist("rater"),
+        document=inputs.number(request.GET, "document"),
+        label=request.GET.get("label"),
+        cell=request.GET.getlist("cell"),
+    )
     page = Paginator(found, PAGE_ROWS).get_page(request.GET.get("page"))
-    documents = Document.objects.in_bulk({each.shared.document for each in page})
-    by_people = {d.shared.document for d in page if not MACHINE_NAMES.issuperset(d.shared.raters)}
-    withheld = by_people - blindness.reveal(request.user, (documents[pk] for pk in by_people))
-    rows = []
-    for each in page:
-        if (document := documents[each.shared.document]).pk not in withheld:
-            pieces = excerpt(document.text, *each.versions)
-            rows.append((document, zip(each.shared.raters, pieces, strict=True)))
+    rows = [
+        (document, zip(each.shared.raters, excerpt(document.text, *each.versions), strict=True))
+        for document, each in comparison.reveal_differences(request.user, list(page))
+    ]
     return render(request, "gold/disagreements.html", context | {"page": page, "rows": rows})

@@ -11,8 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from curation.gold import blindness, comparison, editing, handout, progress
-from curation.models import GoldSet, Prediction, Rating
+from curation.gold import editing, handout, hints
+from curation.models import GoldSet, Rating
 from curation.views.gold.excerpts import excerpt
 from kg.errors import UserError
 from kg.graph import ledger, search, store
@@ -39,29 +39,11 @@ def _state(rating: Rating) -> dict[str, Any]:
     return {"revision": rating.revision, "marks": rating.rows, "dismissed": rating.dismissed}
 
 
-def _suggestions(rating: Rating) -> list[list[Any]]:
-    """Practice is scored, so it gets none."""
-    machine, passage = rating.rater.gold_set.suggestions, rating.passage
-    found = Prediction.objects.filter(
-        gold_document=passage.gold_document_id, machine=machine
-    ).first()
-    if found is None or rating.practice_id:
-        return []
-    labels = rating.rater.gold_set.label_names
-    return [[*s, machine] for s in found.spans if passage.holds(s) and s.label in labels]
-
-
 @never_cache
 def editor(request: Request, key: UUID) -> HttpResponse:
     rating = editing.own_rating(request.user, key)
     passage, gold_set = rating.passage, rating.rater.gold_set
     document = passage.gold_document.document
-    elsewhere = rating.rater.ratings.filter(passage__gold_document=passage.gold_document_id)
-    labelled = {
-        document.text[span.start : span.end]: span.label
-        for other in elsewhere.exclude(pk=rating.pk)
-        for span in other.spans
-    }
     data = _state(rating) | {
         "key": rating.key,
         "url": reverse("gold_edit", args=[key]),
@@ -71,8 +53,8 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         "language": document.language,
         "labels": gold_set.labels,
         "overlaps": gold_set.allows_overlaps,
-        "suggestions": _suggestions(rating),
-        "labelledElsewhere": list(labelled.items()),
+        "suggestions": [mark[:4] for mark in hints.suggestions(rating)],
+        "labelledElsewhere": list(hints.labelled_elsewhere(rating).items()),
         "place": rating.place,
         "finished": bool(rating.finished_at),
     }
@@ -86,9 +68,8 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         ),
         "may_reopen": rating.finished_at and editing.may_reopen(rating),
     }
-    if rating.practice_id and rating.finished_at and blindness.reveal(request.user, [document]):
-        wrong = comparison.differing(rating.spans, progress.practice_answers(rating))
-        context["score"] = progress.practice_score([rating])
+    if result := hints.practice_result(rating):
+        context["score"], wrong = result
         context["mistakes"] = [
             excerpt(document.text, *([s] if s else [] for s in p)) for p in wrong
         ]

@@ -5,10 +5,9 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from curation.gold import label_maps
-from curation.gold.exporting import export_gold, is_one_file
+from curation.gold.exporting import create_export
 from curation.gold.importing import create_import
 from curation.models import GoldSet
-from kg import jobs
 from kg.annotated import raters, reading, writing
 from kg.views import inputs
 from kg.views.jobs import start, uploads_in
@@ -45,19 +44,13 @@ def start_export(request: Request, pk: int) -> HttpResponse:
     if (file_format := inputs.text(data, "format")) not in writing.FORMATS:
         raise Http404
     kind, _, which = inputs.text(data, "what").partition(":")
-    annotator, split = which if kind == "rater" else "", "split" in data
-    job = jobs.create(
-        "export",
-        f"Export {found}",
-        export_gold,
+    job, download = create_export(
         request.user,
-        gold_set_id=pk,
-        file_format=file_format,
-        annotator=annotator,
+        found,
+        file_format,
+        annotator=which if kind == "rater" else "",
         version=inputs.numbers([which])[0] if kind == "version" else 0,
-        split=split,
+        split="split" in data,
         mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
     )
-    one = is_one_file(file_format, annotator, split)
-    suffix = writing.FORMATS[file_format].suffix if one else ".zip"
-    return start(job, download=writing.file_name(found.name, set()) + suffix)
+    return start(job, download=download)

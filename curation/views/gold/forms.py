@@ -8,9 +8,9 @@ from curation.gold import labels, sets
 from curation.log import MAX_RATERS
 from curation.models import GoldSet
 from kg.annotated.records import MAX_LABEL_LENGTH
+from kg.errors import UserError
 from kg.models import Source
 from kg.text.keys import tidy
-from termloom.accounts.models import Role, User
 
 SHORTEST_PASSAGE = 200
 SPARE_LABEL_ROWS = 3
@@ -18,7 +18,7 @@ SPARE_LABEL_ROWS = 3
 
 class GoldSetForm(forms.ModelForm):
     annotators = forms.ModelMultipleChoiceField(
-        User.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username"),
+        sets.possible_annotators(),
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -62,13 +62,13 @@ class GoldSetForm(forms.ModelForm):
 class LabelForm(forms.Form):
     name = forms.CharField(max_length=MAX_LABEL_LENGTH, required=False)
     key = forms.RegexField(
-        r"^[A-Za-z0-9]$",
+        labels.KEY_PATTERN,
         max_length=1,
         required=False,
         error_messages={"invalid": "A key is one letter or digit."},
         widget=forms.TextInput(attrs={"size": 1}),
     )
-    colour = forms.RegexField(r"^#[0-9a-fA-F]{6}$", widget=forms.ColorInput)
+    colour = forms.RegexField(labels.COLOUR_PATTERN, widget=forms.ColorInput)
     types = forms.CharField(required=False, max_length=2000)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -81,12 +81,7 @@ class BaseLabelForms(forms.BaseFormSet):
     def labels(self) -> list[labels.Label]:
         """A row without a name is no label."""
         return [
-            {
-                "name": tidy(row["name"]),
-                "colour": row["colour"],
-                "key": row["key"].lower(),
-                "types": [tidy(name) for name in row["types"].split(";") if name.strip()],
-            }
+            labels.tidied(row["name"], row["colour"], row["key"], row["types"].split(";"))
             for row in (form.cleaned_data for form in self.forms)
             if row.get("name")
         ]
@@ -94,12 +89,10 @@ class BaseLabelForms(forms.BaseFormSet):
     def clean(self) -> None:
         if any(self.errors):
             return
-        if not (found := self.labels()):
-            raise forms.ValidationError("A gold set needs at least one label.")
-        for field in ("name", "key"):
-            values = [label[field] for label in found if label[field]]
-            if twice := next((value for value in values if values.count(value) > 1), None):
-                raise forms.ValidationError(f"Two labels have the {field} '{twice}'.")
+        try:
+            labels.check(self.labels())
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from error
 
 
 def label_forms(data: Any, current: list[labels.Label]) -> Any:

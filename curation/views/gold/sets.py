@@ -1,7 +1,6 @@
 """The list of gold sets, a set's page and settings, and its frozen versions."""
 
 from django.contrib import messages
-from django.db import IntegrityError
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -59,11 +58,7 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
         found = get_object_or_404(GoldSet, pk=pk)
         annotators = [rater.user_id for rater in sets.annotators_of(found)]
     elif (preset := request.GET.get("preset", "own")) in labels.PRESETS:
-        found, annotators = GoldSet(raters_per_document=2), []
-        found.labels, found.guidelines = (
-            labels.preset_labels(preset),
-            labels.PRESETS[preset].guidelines,
-        )
+        found, annotators = sets.from_preset(preset), []
     else:
         raise Http404
     data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"
@@ -75,8 +70,6 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
             return redirect(sets.save(request.user, found, form.cleaned_data["annotators"]))
         except UserError as error:
             form.add_error(None, str(error))
-        except IntegrityError:
-            form.add_error("name", "A gold set of this name has just been made.")
     return render(request, "gold/settings.html", {"title": title, "form": form, "rows": rows})
 
 

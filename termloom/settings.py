@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "django_tasks",
     "django_tasks_db",
+    "drf_spectacular_sidecar",
     "termloom",
     "termloom.accounts",
     "kg",
@@ -102,6 +103,31 @@ STATICFILES_DIRS = [ASSETS / "static", ("plotly", str(files("plotly") / "package
 WHITENOISE_USE_FINDERS = True
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+
+# Neither library is an installed app: commands would then import them as they start.
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "termloom.api.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "termloom.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Termloom API",
+    "VERSION": "1",
+    "DESCRIPTION": "Everything that the pages do, with the same roles and the same blindness.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "PATH_CONVERTER_OVERRIDES": {"id": int, "curie": str},
+    "PREPROCESSING_HOOKS": ["termloom.api.schema.without_secrets"],
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+}
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = os.environ.get("TERMLOOM_TIME_ZONE", "UTC")

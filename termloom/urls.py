@@ -2,6 +2,7 @@ from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
 from termloom import views
+from termloom.api import schema
 
 
 class IdConverter(IntConverter):
@@ -15,6 +16,10 @@ class CurieConverter(StringConverter):
 register_converter(IdConverter, "id")
 register_converter(CurieConverter, "curie")
 
+api = [
+    path("", include(f"{package}.urls"))
+    for package in ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "termloom.api")
+]
 urlpatterns = [
     path("", views.home, name="home"),
     path("health", views.health),
@@ -22,4 +27,11 @@ urlpatterns = [
     path("", include("kg.urls")),
     path("", include("curation.urls")),
     path("", include("mlpipeline.urls")),
+    path("api/v1/schema/", schema.openapi, name="api_schema"),
+    path("api/v1/docs/", schema.docs, name="api_docs"),
+    path("api/v1/", include((api, "api"))),
 ]
+
+handler400 = "termloom.api.errors.bad_request"
+handler404 = "termloom.api.errors.not_found"
+handler500 = "termloom.api.errors.server_error"

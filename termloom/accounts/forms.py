@@ -1,7 +1,7 @@
 from django.contrib.auth.forms import UserCreationForm
-from django.forms import ModelForm
+from django.forms import ChoiceField, ModelForm
 
-from termloom.accounts.models import User
+from termloom.accounts.models import Token, User
 
 
 class FirstAdminForm(UserCreationForm):
@@ -20,3 +20,12 @@ class AccessForm(ModelForm):
     class Meta:
         model = User
         fields = ["role", "is_active"]
+
+
+class TokenForm(ModelForm):
+    scope = ChoiceField(choices=Token.Scope, initial=Token.Scope.READ, label="Access")
+
+    class Meta:
+        model = Token
+        fields = ["name", "scope"]
+        labels = {"name": "What it is for"}

@@ -2,13 +2,19 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.core import signing
-from django.http import Http404
+from django.http import Http404, HttpRequest
 from django.urls import reverse
 
 from termloom.accounts.models import Role, User
 
 LIFETIME = timedelta(days=1)
+
+
+def site_of(request: HttpRequest) -> str:
+    """Behind a proxy the request does not know that people reach it by HTTPS."""
+    return settings.TERMLOOM_URL or f"{request.scheme}://{request.get_host()}"
 
 
 def needs_first_admin() -> bool:

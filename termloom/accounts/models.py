@@ -24,3 +24,26 @@ class User(AbstractUser):
     @property
     def is_admin(self) -> bool:
         return self.has_role(Role.ADMIN)
+
+
+class Token(models.Model):
+    """Lets a program act as its owner. The secret itself is never stored."""
+
+    class Scope(models.TextChoices):
+        """Each scope allows all that the ones before it allow."""
+
+        RECONCILE = "reconcile", "OpenRefine only"
+        READ = "read", "read only"
+        WRITE = "write", "read and write"
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    name = models.CharField(max_length=100)
+    scope = models.CharField(max_length=12, choices=Scope)
+    digest = models.CharField(max_length=64, unique=True)
+    hint = models.CharField(max_length=12)  # how the secret begins
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def allows(self, scope: Scope) -> bool:
+        return self.Scope.values.index(self.scope) >= self.Scope.values.index(scope)

@@ -4,11 +4,12 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from termloom.accounts import links
+from termloom.accounts import links, tokens
 from termloom.accounts.access import Request, role_required
-from termloom.accounts.forms import AccessForm, FirstAdminForm, NewUserForm
+from termloom.accounts.forms import AccessForm, FirstAdminForm, NewUserForm, TokenForm
 from termloom.accounts.models import Role, User
 
 
@@ -54,3 +55,22 @@ def set_access(request: Request, pk: int) -> HttpResponse:
     else:
         messages.error(request, "Choose one of the listed roles.")
     return redirect("people")
+
+
+@never_cache
+def list_tokens(request: Request) -> HttpResponse:
+    """A new secret is shown in this response alone, since a redirect would have to store it."""
+    form, context = TokenForm(request.POST or None), dict[str, object]()
+    if form.is_valid():
+        token, secret = tokens.issue(request.user, **form.cleaned_data)
+        form, context = TokenForm(), {"new": token, "secret": secret}
+    shown = tokens.managed_by(request.user).filter(revoked_at=None).order_by("-pk")
+    context |= {"form": form, "tokens": shown, "site": links.site_of(request)}
+    return render(request, "accounts/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    token = tokens.revoke(get_object_or_404(tokens.managed_by(request.user), pk=pk))
+    messages.success(request, f"Revoked the token “{token.name}”.")
+    return redirect("tokens")

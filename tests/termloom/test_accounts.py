@@ -15,7 +15,7 @@ OPEN_TO_ALL = {"/health", "/sign-in/", "/first-admin/1/", "/demo/1/"}
 
 def every_path(patterns=None, prefix="/"):
     for entry in get_resolver().url_patterns if patterns is None else patterns:
-        pattern = str(entry.pattern).replace("<uuid:key>", str(UUID(int=1)))
+        pattern = re.sub("<uuid:.*?>", str(UUID(int=1)), str(entry.pattern))
         path = prefix + re.sub("<.*?>", "1", re.sub("<curie:.*?>", "TL:1", pattern))
         yield from (
             every_path(entry.url_patterns, path) if isinstance(entry, URLResolver) else [path]
@@ -23,7 +23,8 @@ def every_path(patterns=None, prefix="/"):
 
 
 def test_every_page_needs_a_sign_in(client):
-    paths = set(every_path()) - OPEN_TO_ALL
+    paths = {path for path in every_path() if not path.startswith("/api/")} - OPEN_TO_ALL
+    paths.add("/api/v1/docs/")
     assert len(paths) > 30
     for path in paths:
         for response in (client.get(path), client.post(path)):

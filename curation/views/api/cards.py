@@ -1,0 +1,85 @@
+"""A queue's card in one shape for every queue. It holds what the page's card shows, and no more."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from curation.kinds import kind_of
+from curation.models import ReviewItem
+from curation.queue import Item
+from curation.synonyms import cards as pairs
+from curation.terms import cards as strings
+from kg.views.api.shapes import Sentence
+from termloom.accounts.models import User
+
+
+def _names(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), default=list, **options)
+
+
+class CardTerm(serializers.Serializer):
+    id = serializers.IntegerField()
+    text = serializers.CharField()
+    in_graph = serializers.BooleanField()
+    mention_count = serializers.IntegerField()
+    types = _names()
+    codes = _names()
+    synonyms = _names(help_text="Some other terms of its concept.")
+    sentences = Sentence(many=True)
+
+
+class Card(serializers.Serializer):
+    subject = serializers.CharField(help_text="Send it back with the answer.")
+    terms = CardTerm(many=True, help_text="Left and right; short and long; or the one new term.")
+    type = serializers.CharField(default="", help_text="The type that is proposed.")
+    reason = serializers.CharField(default="")
+    chance = serializers.FloatField(allow_null=True)
+    cosine = serializers.FloatField(allow_null=True)
+    places = serializers.IntegerField(allow_null=True)
+    warnings = _names()
+
+
+def _of_pair(card: pairs.Card) -> dict[str, Any]:
+    terms = [
+        {
+            "id": side.term.term,
+            "text": side.term.text,
+            "in_graph": bool(side.term.concept),
+            "mention_count": side.term.count,
+            "types": side.types,
+            "codes": side.codes,
+            "synonyms": [other.text for other in side.others],
+            "sentences": side.contexts,
+        }
+        for side in card.sides
+    ]
+    shown: dict[str, Any] = {"terms": terms, "warnings": card.warnings}
+    # An audit measures the machine, so its opinion must not sway the answer.
+    if (item := card.item) and item.band != ReviewItem.Band.AUDIT:
+        shown |= {"reason": item.reason, "chance": item.chance, "cosine": item.cosine}
+    return shown
+
+
+def _of_string(card: strings.Card) -> dict[str, Any]:
+    terms = [
+        {
+            "id": term.pk,
+            "text": term.text,
+            "in_graph": bool(member),
+            "mention_count": member.count if member else 0,
+            "sentences": card.contexts if term == (card.longer or card.term) else [],
+        }
+        for term, member in card.candidates
+        if term
+    ]
+    shown: dict[str, Any] = {"terms": terms, "type": card.type}
+    if item := card.item:
+        chance = None if card.longer else item.chance
+        shown |= {"reason": item.reason, "chance": chance, "places": item.benefit}
+    return shown
+
+
+def card_of(user: User, version: int, subject: str, item: Item | None) -> dict[str, Any]:
+    card = kind_of(subject).build_card(user, version, subject, item)
+    shown = _of_pair(card) if isinstance(card, pairs.Card) else _of_string(card)
+    return shown | {"subject": subject}

@@ -1,0 +1,19 @@
+from kg.views.api import finding, jobs, sources
+from termloom.api.operations import route
+
+urlpatterns = [
+    route("search/", get=finding.search_concepts),
+    route("lookup/", post=finding.look_up),
+    route("concepts/", get=finding.list_concepts),
+    route("census/", get=finding.get_census),
+    route("types/", get=sources.list_types, post=sources.add_or_move_type),
+    route("sources/", get=sources.list_sources),
+    route("sources/<id:pk>/", get=sources.get_source),
+    route("sources/<id:pk>/entries/", get=sources.list_entries),
+    route("imports/corpus/", post=sources.import_corpus),
+    route("imports/vocabulary/", post=sources.import_vocabulary),
+    route("jobs/", get=jobs.list_jobs),
+    route("jobs/<id:pk>/", get=jobs.get_job),
+    route("jobs/<id:pk>/cancel/", post=jobs.cancel_job),
+    route("jobs/<id:pk>/download/", get=jobs.download),
+]

@@ -1,0 +1,137 @@
+"""For every operation: the lowest role that may call it, and a call that succeeds in the world."""
+
+import json
+from typing import NamedTuple
+
+from curation.graph_export import create_graph_export
+from kg import jobs
+from termloom.accounts import tokens
+from tests import graphs
+from tests.api.calls import Caller
+from tests.api.world import curie
+from tests.installation import PASSWORD
+from tests.marked_graphs import DRUG
+
+
+class Example(NamedTuple):
+    role: str
+    ids: tuple
+    data: dict
+
+
+def _examples_for(role):
+    return lambda *ids, **data: Example(role, ids, data)
+
+
+viewer, annotator, curator, admin = map(_examples_for, ("viewer", "annotator", "curator", "admin"))
+
+
+def examples_in(world):
+    gout, zorbex, gold = graphs.term("gout"), graphs.term("zorbex"), world.gold_set.pk
+    pair, files = graphs.subject("gout", "podagra"), [("a.txt", "gout")]
+    answer = {"subject": pair, "answer": "same"}
+    split = {"action": "split", "terms": [gout]}
+    exported = Caller(world.viewer).carry_out("export_graph")["id"]
+    queued = jobs.enqueue(create_graph_export("tsv", world.viewer)).pk
+    token, _ = tokens.issue(world.viewer, "old", "read")
+    return {
+        "get_status": viewer(),
+        "search_concepts": viewer(q="gout"),
+        "look_up": viewer(texts=["gout", "MESH:D006493", curie("gout")]),
+        "mark": viewer(text="Heparin for gout."),
+        "get_census": viewer(),
+        "list_concepts": viewer(),
+        "get_concept": viewer(curie("gout")),
+        "edit_concept": curator(curie("gout"), **split),
+        "edit_many": curator(key="k", items=[split | {"concept": curie("gout")}]),
+        "list_terms": viewer(),
+        "get_term": viewer(gout),
+        "list_mentions": viewer(gout),
+        "list_sightings": viewer(graphs.term("chronic sclerosing cholangitis")),
+        "list_dropped": viewer(),
+        "list_drop_reasons": viewer(),
+        "restore_term": curator(zorbex),
+        "list_documents": viewer(),
+        "get_document": viewer(world.documents[0]),
+        "list_types": viewer(),
+        "add_or_move_type": curator(name="Vaccine", broader=DRUG),
+        "list_sources": viewer(),
+        "get_source": viewer(world.corpus),
+        "list_entries": viewer(world.names),
+        "import_corpus": admin(name="more", files=files),
+        "import_vocabulary": admin(name="more", files=files),
+        "import_gold": admin(name="more", files=files),
+        "list_jobs": viewer(),
+        "get_job": viewer(exported),
+        "cancel_job": viewer(queued),
+        "download": viewer(exported),
+        "list_queues": viewer(),
+        "set_raters": admin("synonym", raters=2),
+        "deal": curator("boundary", count=2),
+        "deal_neighbours": curator(gout),
+        "answer": curator(**answer),
+        "answer_many": curator(items=[answer]),
+        "answer_group": curator(key="k", answers={pair: "same"}),
+        "undo_last": curator("synonym"),
+        "list_judgements": viewer(),
+        "get_judgement": viewer(world.judgement),
+        "undo_judgement": curator(world.judgement),
+        "list_disputes": curator(),
+        "get_dispute": curator(world.dispute),
+        "rule": curator(world.dispute, answer="apply"),
+        "get_quality": viewer(),
+        "list_gold_presets": viewer(),
+        "list_annotators": curator(),
+        "list_gold_sets": viewer(),
+        "create_gold_set": curator(name="new", labels=[{"name": "gene"}], annotators=["curator"]),
+        "get_gold_set": viewer(gold),
+        "change_gold_set": curator(gold, guidelines="Mark genes."),
+        "delete_gold_set": admin(world.unused_set.pk),
+        "sample_documents": curator(gold, corpus=world.corpus, count=1),
+        "list_gold_versions": viewer(gold),
+        "freeze": curator(gold),
+        "get_gold_version": viewer(gold, 1),
+        "next_passage": annotator(gold),
+        "list_ratings": viewer(gold),
+        "get_rating": annotator(world.rating),
+        "edit_rating": annotator(world.rating, add=[{"start": 0, "end": 3, "label": "gene"}]),
+        "finish_rating": annotator(world.rating, revision=0, no_entities=True),
+        "reopen_rating": annotator(world.finished),
+        "get_agreement": viewer(gold),
+        "get_agreement_table": viewer(gold),
+        "list_disagreements": viewer(gold),
+        "list_span_disputes": curator(gold),
+        "get_span_dispute": curator(gold, world.span_dispute),
+        "rule_on_spans": curator(gold, world.span_dispute, version=0),
+        "undo_span_ruling": curator(gold, world.span_dispute),
+        "export_gold": curator(gold, format="jsonl"),
+        "train_tagger": admin(gold, settings={"tagger.steps": 5}),
+        "predict": curator(gold, machine="dictionary"),
+        "export_graph": viewer(format="obo"),
+        "tag": curator(files=files, format="jsonl"),
+        "cluster": curator(files=files),
+        "get_studio": admin(),
+        "connect_studio": admin(url="http://127.0.0.1", token="stand-in-token"),
+        "list_studio_projects": admin(),
+        "list_studio_accounts": admin(),
+        "link_studio_account": admin(world.account.pk, user="curator"),
+        "list_held_answers": admin(),
+        "push_to_studio": admin(gold_set=gold),
+        "pull_from_studio": admin(),
+        "get_manifest": viewer(queries=json.dumps({"q": {"query": "gout"}})),
+        "reconcile": viewer(queries=json.dumps({"q": {"query": "arthr"}})),
+        "suggest_entity": viewer(prefix="go"),
+        "suggest_type": viewer(prefix="dis"),
+        "suggest_property": viewer(prefix="voc"),
+        "propose_properties": viewer(type="concept"),
+        "preview": viewer(id=curie("gout")),
+        "get_me": viewer(),
+        "change_password": viewer(old_password=PASSWORD, new_password=PASSWORD * 2),
+        "list_tokens": viewer(),
+        "create_token": viewer(name="new", password=PASSWORD),
+        "revoke_token": viewer(token.pk),
+        "list_people": admin(),
+        "add_person": admin(username="new", role="viewer", password=PASSWORD),
+        "set_access": admin(world.viewer.pk, role="annotator"),
+        "disconnect_studio": admin(),  # last, since a rollback does not bring its file back
+    }

@@ -36,9 +36,8 @@ def shown_label(name: str) -> str:
     return _NOT_XML.sub("\ufffd", name).replace("$", "＄")
 
 
-def shown_text(passage: Passage) -> str:
-    """A browser drops the CR of a CRLF, which would shift every offset after it."""
-    return passage.gold_document.document.text[passage.start : passage.end].replace("\r", " ")
+def _text_of(passage: Passage) -> str:
+    return passage.gold_document.document.text[passage.start : passage.end]
 
 
 class Passages:
@@ -89,7 +88,7 @@ class Passages:
         documents = marked.documents_of(gold_set)
         for passage in wanted:
             passage.gold_document = documents[passage.gold_document_id]
-            subject, text = f"passage:{passage.pk}", shown_text(passage)
+            subject, text = f"passage:{passage.pk}", _text_of(passage)
             prediction = predictions.get(passage.gold_document_id)
             marks = [
                 Mark(
@@ -108,7 +107,7 @@ class Passages:
     def take(self, answer: StudioAnswer, given: Json, user: User) -> None:
         [pk] = ids_in(answer.subject, "passage", 1)
         passage = sets.passages_of(self.gold_set).filter(pk=pk).first()
-        if passage is None or given["text"] != shown_text(passage):
+        if passage is None or given["text"] != _text_of(passage):
             raise UserError(ALTERED)
         losses: Losses = Counter()
         marks = self._marks(passage, given["result"], losses)
@@ -140,7 +139,7 @@ class Passages:
         """
         names = {shown_label(name): name for name in self.gold_set.label_names}
         found = {}
-        for mark in _marks_in(shown_text(passage), result, losses):
+        for mark in _marks_in(_text_of(passage), result, losses):
             if mark.label not in names:
                 raise UserError("It uses a label that the set does not have.")
             span = mark.span.shifted(passage.start)._replace(label=names[mark.label])

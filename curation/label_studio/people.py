@@ -33,13 +33,17 @@ def listed() -> QuerySet[Any]:
 
 
 def named(name: str) -> StudioAccount:
-    """By its email, or by the id that Termloom lists it under."""
-    is_id = name.isdecimal() and len(name) < 10
-    found = list(listed().filter(Q(pk=int(name)) if is_id else Q(email__iexact=name)))
-    if len(found) != 1:
+    """By its email, or as EMAIL:NUMBER."""
+    found = [
+        account
+        for account in StudioAccount.objects.all()
+        if name.lower() in (account.email.lower(), f"{account.email.lower()}:{account.number}")
+    ]
+    if not found:
+        raise UserError(f"No account '{name}' is known. A push or a pull finds new ones.")
+    if len(found) > 1:
         raise UserError(
-            f"'{name}' names {len(found) or 'none'} of Label Studio's known accounts. "
-            "termloom link_label_studio lists them with their ids, and a pull finds new ones."
+            f"Several accounts have that email. Add the number: {name}:{found[0].number}"
         )
     return found[0]
 

@@ -122,6 +122,14 @@ def test_there_is_no_default_address(monkeypatch):
         push()
 
 
+def test_an_email_that_two_accounts_have_needs_the_number(studio, curator):
+    people.accounts({7: "ann@example.org"})
+    with pytest.raises(CommandError, match="Several accounts"):
+        call_command("link_label_studio", "ann@example.org", "curator")
+    call_command("link_label_studio", "ann@example.org:7", "curator")
+    assert people.listed().get(user=curator).number == 7
+
+
 def test_an_empty_queue_makes_no_project(studio):
     with pytest.raises(UserError, match="Nothing in the synonym queue"):
         push()

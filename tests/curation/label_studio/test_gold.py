@@ -229,7 +229,7 @@ def test_passages_keep_their_place_in_the_document(studio, admin, curator):
     first, second = "Gout is one thing. " * 3, "BRCA1\r\nis a gene. It is long known to be so."
     push(make_set(admin, [curator], [first + second], passage_length=60))
     link("ann", curator)
-    studio.annotate(second.replace("\r", " "), 1, [span(0, 5)])
+    studio.annotate(second, 1, [span(0, 5)])
     assert pull() == {"new": 1}
     assert finished_spans() == [("curator", [(len(first), len(first) + 5, "gene")])]
 

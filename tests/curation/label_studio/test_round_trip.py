@@ -74,7 +74,7 @@ def test_a_gold_set_goes_out_and_comes_back(server, admin, curator, colleague, m
 
     task = next_task(server.ann, project)
     [suggestion] = task["predictions"]
-    disease = span(23, 37, "disease", text="breast \\ncancer")
+    disease = span(23, 37, "disease", text="breast\\n\\ncancer")
     anns = submit(server.ann, task, [*suggestion["result"], disease])
     task = next_task(server.bob, project)
     assert task["annotations"] == []

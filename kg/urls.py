@@ -1,11 +1,12 @@
 from django.urls import path
 
-from kg.views import browse, charts, documents, jobs, sources, types
+from kg.views import browse, charts, documents, jobs, relations, sources, types
 
 urlpatterns = [
     path("concepts/", browse.concepts, name="concepts"),
     path("concepts/charts/", charts.charts, name="charts"),
     path("concepts/<curie:curie>/", browse.concept, name="concept"),
+    path("concepts/<curie:narrower>/is-a/<curie:broader>/", relations.is_a, name="is_a"),
     path("terms/<id:pk>/", browse.term, name="term"),
     path("documents/<id:pk>/", documents.document, name="document"),
     path("sources/", sources.sources, name="sources"),

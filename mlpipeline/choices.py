@@ -29,12 +29,15 @@ class Choices:
     force: bool = False  # go live even if the result looks worse
 
     @classmethod
-    def of_live_run(cls) -> "Choices":
-        """Its sources and settings, or the defaults if there is no graph yet."""
-        live = lineage.live_run()
+    def of(cls, run: Job | None) -> "Choices":
+        """A run's sources and settings, without what it was asked to do just once."""
         lasting = ("recipe", "overrides", "corpora", "vocabularies", "gold_sets")
-        arguments = live.arguments if live else {}
+        arguments = run.arguments if run else {}
         return cls(**{name: arguments[name] for name in lasting if name in arguments})
+
+    @classmethod
+    def of_live_run(cls) -> "Choices":
+        return cls.of(lineage.live_run())
 
     @property
     def settings(self) -> config.Settings:

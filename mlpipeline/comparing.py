@@ -17,6 +17,7 @@ from mlpipeline.models import Comparison
 from mlpipeline.stages import tables
 
 KINDS = ("terms gained", "terms lost", "merges", "splits", "relations gained", "relations lost")
+SIZES = ("terms", "concepts", "mentions", "relations")
 # A version is held if it lacks this share of the terms, concepts or mentions,
 MOST_LOST = 0.2
 # or if an F1 falls by this much, and falls in this share of the bootstrap resamples.

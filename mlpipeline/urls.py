@@ -1,10 +1,23 @@
 from django.urls import path
 
-from mlpipeline.views import gold, marking, runs, tools
+from mlpipeline.views import gold, marking, runs, tools, trained_models, versions
 
 urlpatterns = [
     path("runs/", runs.runs, name="runs"),
     path("runs/start/", runs.start_run, name="start_run"),
+    path("runs/plan/", runs.plan, name="plan_run"),
+    path("runs/retrain/", runs.retrain, name="retrain"),
+    path("runs/versions/", versions.versions, name="versions"),
+    path("runs/versions/compare/", versions.compare, name="compare_versions"),
+    path("runs/comparisons/<id:pk>/", versions.comparison, name="comparison"),
+    path("runs/models/", trained_models.models, name="models"),
+    path("runs/models/<id:pk>/", trained_models.model, name="model"),
+    path("runs/models/<id:pk>/data/", trained_models.training_data, name="training_data"),
+    path("runs/models/<id:pk>/decisions/", trained_models.decisions_used, name="decisions_used"),
+    path("runs/<id:pk>/resume/", runs.resume, name="resume_run"),
+    path("runs/<id:run>/publish/", versions.approve, name="publish_version"),
+    path("runs/<id:run>/discard/", versions.discard, name="discard_version"),
+    path("runs/<id:run>/restore/", versions.roll_back, name="roll_back"),
     path("runs/<id:pk>/", runs.run, name="run"),
     path("runs/<id:pk>/cleaning/", runs.cleaning, name="cleaning"),
     path("concepts/mark/", marking.mark, name="mark"),

@@ -10,8 +10,8 @@ from curation.kinds import KINDS
 from curation.synonyms.quality import audited_precision
 from kg import jobs
 from kg.graph import store
-from kg.models import Job, Source
-from mlpipeline.lineage import judgements_since_training
+from kg.models import Source
+from mlpipeline import lineage, versions
 from termloom.accounts.access import Request
 
 RECENT_JUDGEMENTS = 6
@@ -22,7 +22,8 @@ def home(request: Request) -> HttpResponse:
     version = store.live_version()
     context: dict[str, object] = {
         "version": version,
-        "run": Job.objects.filter(kind="run").order_by("pk").last(),
+        "run": lineage.latest_run(),
+        "kept": versions.kept(),
         "worker_is_alive": jobs.worker_is_alive(),
         "gold_sets": progress.needing(request.user),
         "imported": set(Source.objects.visible().values_list("kind", flat=True)),
@@ -32,7 +33,7 @@ def home(request: Request) -> HttpResponse:
             "queues": [(kind, queue.open_count(name, version.pk)) for name, kind in KINDS.items()],
             "disputes": len(adjudication.one_for_each_dispute()),
             "precision": audited_precision(version.pk),
-            "untrained": judgements_since_training(),
+            "untrained": lineage.judgements_since_training(),
             "lines": history.lines(
                 history.visible_to(request.user), request.user, RECENT_JUDGEMENTS
             ),

@@ -14,6 +14,7 @@ from kg.graph.members import prominence
 from kg.models import Concept, ConceptState, Dropped, Membership, SemanticType, Term
 from kg.views import inputs
 from kg.views.filters import concept_url
+from mlpipeline import provenance
 from termloom.accounts.access import Request
 
 HITS = 50
@@ -72,7 +73,7 @@ def term(request: Request, pk: int) -> HttpResponse:
     found, version = get_object_or_404(Term, pk=pk), store.live_version_id() or 0
     member = (
         Membership.objects.filter(version=version, term=found)
-        .select_related("version__tagging")
+        .select_related("version__job", "term")
         .first()
     )
     offset = inputs.number(request.GET, "from")
@@ -83,6 +84,7 @@ def term(request: Request, pk: int) -> HttpResponse:
     context = {
         "term": found,
         "member": member,
+        "trail": member and provenance.of_term(member),
         "dropped": Dropped.objects.filter(tagging__graphversion=version, term=found).first(),
         "state": states.filter(concept=member.concept_id).first() if member else None,
         "senses": Membership.objects.filter(version=version, term__key=found.key)

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 
 from kg.graph import ledger
 from kg.models import Membership
+from mlpipeline.provenance import MODELS
 
 register = template.Library()
 register.filter("curie", ledger.curie)
@@ -61,13 +62,28 @@ def duration(seconds: float | None) -> str:
 
 
 @register.filter
+def roughly(seconds: float) -> str:
+    """An estimate, with no more digits than it deserves."""
+    if seconds < 57:
+        return f"{max(round(seconds) if seconds < 10 else 5 * round(seconds / 5), 1)} s"
+    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@register.filter
+def model_name(stage: str) -> str:
+    return MODELS[stage]
+
+
+@register.filter
 def figures(report: Any) -> str:
     """A job's or a stage's results in one line, without its lists and its note."""
     if isinstance(report, dict):
         return ", ".join(
             f"{name.replace('_', ' ')} {f'({figures(v)})' if isinstance(v, dict) else figures(v)}"
             for name, v in report.items()
-            if name not in ("note", "gold_set", "model") and not isinstance(v, list) and v != {}
+            if name not in ("note", "gold_set", "model", "comparison")
+            and not isinstance(v, list)
+            and v != {}
         )
     if isinstance(report, float):
         return f"{report:.3f}"

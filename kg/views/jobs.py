@@ -22,6 +22,7 @@ from kg.models import Job
 from termloom.accounts.access import Request
 
 DOWNLOAD_LIFETIME = timedelta(days=7)
+LOG_LINES = 200
 
 
 def uploads_in(request: Request) -> list[UploadedFile]:
@@ -76,6 +77,7 @@ def watch(request: Request, pk: int, fragment: str, page: str, **context: object
     context |= {
         "job": found,
         "worker_is_alive": jobs.worker_is_alive(),
+        "log": list(found.log.order_by("-pk")[:LOG_LINES])[::-1],
         "download": _download_of(found),
     }
     return render(request, fragment if request.htmx else page, context)

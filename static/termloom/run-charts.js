@@ -1,10 +1,10 @@
 // A run's calibration curve and training losses.
 "use strict";
 
-const { curve, threshold, losses } = JSON.parse(document.getElementById("chart-data").textContent);
 const colour = (token) => getComputedStyle(document.documentElement).getPropertyValue(token);
 
 function draw(id, traces, x, y, extra = {}) {
+  document.getElementById(id).closest("section").hidden = false;
   const axis = (text) => ({ title: { text }, gridcolor: colour("--line"), zeroline: false });
   const layout = {
     margin: { t: 10, r: 10, b: 45, l: 55 },
@@ -13,14 +13,15 @@ function draw(id, traces, x, y, extra = {}) {
     font: { color: colour("--ink"), family: getComputedStyle(document.body).fontFamily },
     legend: { orientation: "h", y: 1.15 },
     showlegend: true,
+    uirevision: id, // Keeps the zoom while the curve grows.
     xaxis: axis(x),
     yaxis: { ...axis(y), ...extra.yaxis },
     shapes: extra.shapes,
   };
-  Plotly.newPlot(id, traces, layout, { displayModeBar: false, responsive: true });
+  Plotly.react(id, traces, layout, { displayModeBar: false, responsive: true });
 }
 
-if (curve?.length) {
+function drawCurve(curve, threshold) {
   const trace = (field, name, token, dash) => ({
     x: curve.map((point) => point.threshold),
     y: curve.map((point) => point[field]),
@@ -36,11 +37,25 @@ if (curve?.length) {
   draw("curve", traces, "Threshold", "Share of pairs", { yaxis: { range: [0, 1.02] }, shapes: threshold ? [chosen] : [] });
 }
 
-if (Object.keys(losses).length) {
+function drawLosses(losses) {
   const traces = Object.entries(losses).map(([name, y], index) => ({
     name,
     y,
-    line: { color: colour(index ? "--warn" : "--accent"), dash: index ? "dot" : "solid", width: 1.5 },
+    line: { color: colour(["--accent", "--warn", "--muted"][index % 3]), dash: ["solid", "dot", "dash"][index % 3], width: 1.5 },
   }));
   draw("losses", traces, "Step", "Loss", { yaxis: { type: "log" } });
 }
+
+let drawn;
+
+function drawAll() {
+  const data = document.getElementById("chart-data").textContent;
+  if (data === drawn) return;
+  drawn = data;
+  const { curve, threshold, losses } = JSON.parse(data);
+  if (curve?.length && document.getElementById("curve")) drawCurve(curve, threshold);
+  if (Object.keys(losses).length) drawLosses(losses);
+}
+
+drawAll();
+document.addEventListener("htmx:afterSwap", drawAll);

@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 BATCH_ROWS = 4000
 SQLITE_PAUSE_SECONDS = 0.02
 
+_JSON = (list, dict)
 _PLACEHOLDER = re.compile(r":(\w+)")
 # Threads queue fairly here; left to SQLite they would sleep and retry.
 _write_lock = threading.Lock()
@@ -78,9 +79,7 @@ def insert(model: type[models.Model], columns: str, rows: Iterable[Sequence[Any]
     names = [connection.ops.quote_name(name) for name in columns.split()]
     target = f"{model._meta.db_table} ({', '.join(names)})"
     for chunk in chunks(rows):
-        values = [
-            [json.dumps(v) if isinstance(v, list | dict) else v for v in row] for row in chunk
-        ]
+        values = [[json.dumps(v) if isinstance(v, _JSON) else v for v in row] for row in chunk]
         with writing(), connection.cursor() as cursor:
             if connection.vendor == "postgresql":
                 with (
@@ -97,10 +96,12 @@ def insert(model: type[models.Model], columns: str, rows: Iterable[Sequence[Any]
 
 def delete_in_batches(rows: models.QuerySet[Any]) -> None:
     """For rows that nothing refers to any more."""
-    while ids := list(rows.values_list("pk", flat=True)[:BATCH_ROWS]):
-        with writing():
-            execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN :ids", ids=ids)
-        let_others_write()
+    while found := sorted(rows.values_list("pk", flat=True)[: 100 * BATCH_ROWS]):
+        # In the order that they were written, a batch touches the fewest pages.
+        for ids in chunks(found):
+            with writing():
+                execute(f"DELETE FROM {rows.model._meta.db_table} WHERE id IN :ids", ids=ids)
+            let_others_write()
 
 
 def let_others_write() -> None:

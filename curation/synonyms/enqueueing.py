@@ -66,6 +66,8 @@ def enqueue(
         )
     waiting = [item for item in items if item["state"] == ReviewItem.State.OPEN]
     _mix_in_audits(waiting)
+    # Neighbouring rows then share index pages. The sample keeps its place and its order.
+    items.sort(key=lambda item: 0 if item["band"] == "audit" else item["left_id"])
     if items:
         database.insert(ReviewItem, " ".join(items[0]), (list(item.values()) for item in items))
     QueueCount.objects.create(version_id=version, queue_id=QUEUE, open=len(waiting))

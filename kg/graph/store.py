@@ -90,18 +90,19 @@ def ensure_terms(spellings: Iterable[tuple[str, str]]) -> list[int]:
     ids: list[int] = []
     for chunk in database.chunks(spellings):
         identities = [(term_key(text), language_of(text), sense) for text, sense in chunk]
-        with graph_lock():
-            known = _term_ids(identities)
-            new = {
-                identity: text
-                for identity, (text, _) in zip(identities, chunk, strict=True)
-                if identity not in known
-            }
-            if new:
+        known = _term_ids(identities)
+        if not known.keys() >= set(identities):
+            with graph_lock():
+                known = _term_ids(identities)
+                new = {
+                    identity: text
+                    for identity, (text, _) in zip(identities, chunk, strict=True)
+                    if identity not in known
+                }
                 rows = [(*identity, text) for identity, text in new.items()]
                 database.insert(Term, "key language sense text", rows)
                 known |= _term_ids(new)
-        database.let_others_write()
+            database.let_others_write()
         ids += [known[identity] for identity in identities]
     return ids
 

@@ -112,7 +112,7 @@ STAGES = {
         ),
         Stage(
             "pairs", "Score the close pairs", "concepts:pairs",
-            "discovery encoder scorer neighbours", "review.band_low",
+            "discovery encoder scorer neighbours",
         ),
         Stage(
             "grouping", "Group terms into concepts", "concepts:grouping",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kg.graph.partition import Partition
 from kg.text.keys import language_of
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.progress import Progress, silent
@@ -12,10 +13,13 @@ from mlpipeline.stages import Context, tables
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
-from mlpipeline.synonyms.certain import Term, certain_groups, representatives
+from mlpipeline.synonyms.certain import Term, certain_groups, representatives, vocabulary_groups
 from mlpipeline.synonyms.features import Encode
 from mlpipeline.synonyms.grouping import merge_components, merge_likely
-from mlpipeline.synonyms.scorer import Scorer
+from mlpipeline.synonyms.scorer import Scorer, rough_chances
+
+# Such pairs are many and are never merged, so those below this cosine get only a rough chance.
+SCORED_THOUGH_LISTED_APART = 0.7
 
 
 def _terms(context: Context) -> list[Term]:
@@ -76,17 +80,36 @@ def neighbours(context: Context) -> Report:
 
 
 def pairs(context: Context) -> Report:
+    """All of grouping that no setting changes, so that a new threshold is quick."""
     found, terms = context.inputs["neighbours"], _terms(context)
-    rows, everything = _array(found, "rows"), _candidates(found)
-    scored = doubts.worth_scoring(certain_groups(terms), rows, everything, context.settings.review)
-    chances = Scorer.load(context.inputs["scorer"].folder).chances(
+    rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
+    separate, listed_apart = doubts.unsettled(partition, rows, everything)
+    scored = separate & (~listed_apart | (everything.cosine >= SCORED_THOUGH_LISTED_APART))
+    chances = rough_chances(everything.cosine).astype(np.float64)
+    chances[scored] = Scorer.load(context.inputs["scorer"].folder).chances(
         [terms[row].text for row in rows],
         everything.where(scored),
         _encoder(context),
         context.progress,
     )
-    np.savez(context.output / "pairs.npz", scored=scored, chances=chances)
-    return {"pairs scored": len(chances)}
+    np.savez(
+        context.output / "pairs.npz",
+        chances=chances,
+        separate=separate,
+        listed_apart=listed_apart,
+        certain=list(partition.root.values()),
+        listed=list(vocabulary_groups(terms).root.values()),
+    )
+    return {"pairs scored": int(scored.sum())}
+
+
+def _restored(terms: Sequence[Term], roots: Sequence[int]) -> Partition:
+    partition = Partition(range(len(terms)))
+    for row, root in enumerate(roots):
+        partition.merge(root, row)
+    for row, term in enumerate(terms):
+        partition.add_codes(row, term.codes)
+    return partition
 
 
 def _threshold(context: Context) -> Report:
@@ -106,16 +129,19 @@ def _threshold(context: Context) -> Report:
 
 def grouping(context: Context) -> Report:
     settings, found, terms = context.settings, context.inputs["neighbours"], _terms(context)
-    rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
+    rows, everything = _array(found, "rows"), _candidates(found)
     with np.load(context.inputs["pairs"].folder / "pairs.npz") as arrays:
-        candidates, chances = everything.where(arrays["scored"]), arrays["chances"]
+        is_close = everything.cosine >= settings.review.band_low
+        wanted = arrays["separate"] & (~arrays["listed_apart"] | is_close)
+        candidates, chances = everything.where(wanted), arrays["chances"][wanted]
+        partition, listed = _restored(terms, arrays["certain"].tolist()), arrays["listed"].tolist()
     chosen = _threshold(context) if settings.grouping.method == "scorer" else {}
     if settings.grouping.method == "components":
         merge_components(partition, rows, everything, _array(found, "vectors"), settings.grouping)
     elif "threshold" in chosen:
         merge_likely(terms, partition, rows, candidates, chances, chosen["threshold"])
 
-    merges = doubts.automatic_merges(terms, partition)
+    merges = doubts.automatic_merges(terms, partition, listed)
     asked = doubts.doubtful_pairs(terms, partition, rows, candidates, chances, settings.review)
     asked += doubts.audit_sample(merges, settings.review.audit_size, settings.seed)
     context.write(

@@ -10,7 +10,7 @@ from kg.graph.partition import Partition
 from kg.text.contrasts import contrast
 from mlpipeline.config import ReviewSettings
 from mlpipeline.synonyms.candidates import Candidates
-from mlpipeline.synonyms.certain import Term, vocabulary_groups
+from mlpipeline.synonyms.certain import Term
 
 # The scorer does not know that a vocabulary's makers looked at such a pair and kept it apart.
 LISTED_APART_FACTOR = 0.1
@@ -25,19 +25,13 @@ class Doubt(NamedTuple):
     chance: float
 
 
-def worth_scoring(
-    partition: Partition,
-    rows: np.ndarray,
-    candidates: Candidates,
-    settings: ReviewSettings,
-) -> np.ndarray:
-    """False for the pairs that are settled: together already, or listed apart and not close."""
-    ends = zip(rows[candidates.left].tolist(), rows[candidates.right].tolist(), strict=True)
-    keep = [
-        not partition.together(a, b) and (close or not partition.codes_clash(a, b))
-        for (a, b), close in zip(ends, candidates.cosine >= settings.band_low, strict=True)
-    ]
-    return np.array(keep, dtype=bool)
+def unsettled(
+    partition: Partition, rows: np.ndarray, candidates: Candidates
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which pairs are not together yet, and which of those a vocabulary lists apart."""
+    ends = list(zip(rows[candidates.left].tolist(), rows[candidates.right].tolist(), strict=True))
+    separate = np.array([not partition.together(a, b) for a, b in ends], dtype=bool)
+    return separate, separate & np.array([partition.codes_clash(*two) for two in ends], dtype=bool)
 
 
 def doubtful_pairs(
@@ -51,12 +45,12 @@ def doubtful_pairs(
     """For each two groups that may be one concept, their likeliest pair."""
     wanted = (candidates.cosine >= settings.band_low) | (chances >= settings.min_chance)
     doubts: dict[frozenset[int], Doubt] = {}
-    for position in sorted(np.flatnonzero(wanted), key=lambda p: -chances[p]):
-        a, b = int(rows[candidates.left[position]]), int(rows[candidates.right[position]])
+    order = np.flatnonzero(wanted)[np.argsort(-chances[wanted], kind="stable")]
+    columns = rows[candidates.left], rows[candidates.right], candidates.cosine, chances
+    for a, b, cosine, chance in zip(*(column[order].tolist() for column in columns), strict=True):
         groups = frozenset((partition.root[a], partition.root[b]))
         if len(groups) == 1 or groups in doubts:
             continue
-        cosine, chance = float(candidates.cosine[position]), float(chances[position])
         band = (
             "below"
             if cosine < settings.band_low
@@ -76,9 +70,10 @@ def doubtful_pairs(
     return list(doubts.values())
 
 
-def automatic_merges(terms: Sequence[Term], partition: Partition) -> list[tuple[int, int]]:
-    """One pair for each term, or vocabulary concept, that the machine added to a group."""
-    listed = vocabulary_groups(terms)
+def automatic_merges(
+    terms: Sequence[Term], partition: Partition, listed: Sequence[int]
+) -> list[tuple[int, int]]:
+    """One pair for each term, or `listed` group of a vocabulary, that the machine added."""
     merges = []
     for group in partition.groups():
         ranked = sorted(
@@ -87,7 +82,7 @@ def automatic_merges(terms: Sequence[Term], partition: Partition) -> list[tuple[
         )
         leaders: dict[int, int] = {}
         for row in ranked:
-            leaders.setdefault(listed.root[row], row)
+            leaders.setdefault(listed[row], row)
         first, *others = leaders.values()
         merges += [(first, row) for row in others]
     return merges

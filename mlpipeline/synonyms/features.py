@@ -90,7 +90,8 @@ def _alignment(left: str, right: str, vectors: np.ndarray, row_of: dict[str, int
     """How well each word that one term lacks is matched by some word of the other."""
     a, b = map(sorted, difference(left, right))
     sides, sums = [], []
-    for own, other in ((a, wording(right).words), (b, wording(left).words)):
+    # Sorted: a set's order differs between processes, and with it the rounding.
+    for own, other in ((a, sorted(wording(right).words)), (b, sorted(wording(left).words))):
         mine = vectors[[row_of[word] for word in own]]
         sums.append(mine.sum(axis=0))
         if not own or not other:

@@ -18,6 +18,11 @@ def can_fit(truth: np.ndarray) -> bool:
     return bool(min(truth.sum(), (~truth).sum()) >= FEWEST_OF_EACH_CLASS)
 
 
+def rough_chances(cosine: np.ndarray) -> np.ndarray:
+    """Enough to order a queue by, and never used to merge."""
+    return np.clip((cosine - LOWEST_COSINE) / (1 - LOWEST_COSINE), 0, 1) ** 4
+
+
 def fit_trees(features: np.ndarray, truth: np.ndarray) -> Any:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -49,8 +54,7 @@ class Scorer:
         progress: Progress = silent,
     ) -> np.ndarray:
         if not can_fit(self.truth) or not len(candidates.left):
-            # Enough to order a queue by, and never used to merge.
-            return np.clip((candidates.cosine - LOWEST_COSINE) / (1 - LOWEST_COSINE), 0, 1) ** 4
+            return rough_chances(candidates.cosine)
         features = pair_features(texts, candidates, encode, self.substitutions, progress)
         return fit_trees(self.features, self.truth).predict_proba(features)[:, 1]
 

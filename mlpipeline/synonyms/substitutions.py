@@ -6,8 +6,6 @@ from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.linear_model import LogisticRegression
 
 from kg.text.contrasts import difference
 from mlpipeline.synonyms.candidates import find_candidates
@@ -41,6 +39,8 @@ def _clues(left: str, right: str) -> Iterator[str]:
 
 
 def _hashed(pairs: Pairs) -> Any:
+    from sklearn.feature_extraction import FeatureHasher
+
     hasher = FeatureHasher(BUCKETS, input_type="string", alternate_sign=False)
     return hasher.transform(_clues(left, right) for left, right in pairs)
 
@@ -49,6 +49,8 @@ def learn_substitutions(
     texts: Sequence[str], labels: Sequence[int], vectors: np.ndarray
 ) -> np.ndarray:
     """Weights of a linear model: row 0 scores clues, rows 1 and 2 count them in each class."""
+    from sklearn.linear_model import LogisticRegression
+
     members: dict[int, list[int]] = defaultdict(list)
     for position, label in enumerate(labels):
         members[label].append(position)

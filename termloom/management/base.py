@@ -1,5 +1,6 @@
 """What every Termloom command shares: a ready database, clear errors, progress and --json."""
 
+import gc
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +15,9 @@ from tqdm import tqdm
 from kg import jobs
 from kg.errors import UserError
 from kg.models import Job
+
+# A job builds millions of small objects, and Python's default of 700 rescans them over and over.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def migrate_if_needed() -> None:
@@ -43,6 +47,7 @@ class TermloomCommand(BaseCommand):
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         try:
             migrate_if_needed()
             result = self.perform(**options)

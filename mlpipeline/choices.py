@@ -89,10 +89,12 @@ class Choices:
                     f"The models of run {live.pk} are missing or were made by an earlier "
                     "Termloom, so they cannot be kept. Start a full run."
                 )
-            if stage.settings_in(before) != stage.settings_in(self.settings):
+        read = {name for stage in MODEL_STAGES for name in stage.settings.split()}
+        for key, value, _ in sorted(set(before.described()) - set(self.settings.described())):
+            if {key, key.partition(".")[0]} & read:
                 raise UserError(
-                    f"These settings would change the {stage.model}, which is to be kept. "
-                    f"Use those of run {live.pk}, or start a full run."
+                    f"The models to keep were trained with {key}={value}. "
+                    "Leave it so, or start a full run."
                 )
         return live
 

@@ -39,10 +39,15 @@ def revision(name: str) -> str:
     return Path(cached_file(name, "config.json", local_files_only=True)).parent.name
 
 
+def _versions(*names: str) -> dict[str, str]:
+    """Of those that are installed under these names."""
+    return {name: each.version for name in names for each in metadata.distributions(name=name)}
+
+
 def code_version() -> dict[str, str]:
     folders = (Path(str(resources.files(package))) for package in PACKAGES)
     source = _digest(path for folder in folders for path in folder.rglob("*.py"))
-    return {"termloom": metadata.version("termloom"), "source": source}
+    return _versions("termloom") | {"source": source}
 
 
 def _path(folder: Path) -> Path:
@@ -55,8 +60,7 @@ def write(folder: Path, base: str | None, report: Report, **facts: Any) -> None:
         "base_model": base and {"name": base, "revision": revision(base)},
         "figures": {name: value for name, value in report.items() if isinstance(value, int)},
         "code": code_version(),
-        "dependencies": {"python": platform.python_version()}
-        | {name: metadata.version(name) for name in DEPENDENCIES},
+        "dependencies": {"python": platform.python_version()} | _versions(*DEPENDENCIES),
         "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
     }
     _path(folder).write_text(json.dumps(record, indent=1, ensure_ascii=False), "utf-8")

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from curation.gold import marked
 from curation.models import Change, GoldSet, GoldVersion
@@ -71,10 +71,23 @@ def _state(schema: tables.Schema, content: Any, **origin: Any) -> State:
     return State(hashlib.sha256(repr((schema, content)).encode()).hexdigest(), origin)
 
 
-def _imports_state(schema: tables.Schema, kind: str, selection: Selection) -> State:
-    imports = list(selection.imports(kind).values_list("pk", "source", "source__name"))
-    named = [{"id": pk, "name": name} for pk, name in dict(row[1:] for row in imports).items()]
-    return _state(schema, imports, sources=named)
+def _named(imports: QuerySet[Import]) -> list[dict[str, Any]]:
+    names = dict(imports.values_list("source", "source__name"))
+    return [{"id": pk, "name": name} for pk, name in names.items()]
+
+
+def _documents_state(selection: Selection) -> State:
+    imports = adding = selection.imports(Source.Kind.CORPUS)
+    if selection.corpora is None:  # Then listing a document a second time changes nothing.
+        adding = imports.filter(Exists(Document.objects.filter(first_import=OuterRef("pk"))))
+    content = selection.corpora is None, list(adding.values_list("pk", flat=True))
+    return _state(tables.DOCUMENTS, content, sources=_named(imports))
+
+
+def _vocabulary_state(selection: Selection) -> State:
+    imports = selection.imports(Source.Kind.VOCABULARY)
+    content = list(imports.values_list("pk", "source__name"))
+    return _state(tables.VOCABULARY, content, sources=_named(imports))
 
 
 def _log_state(schema: tables.Schema, verdicts: Collection[str], selection: Selection) -> State:
@@ -157,10 +170,8 @@ class Reader(NamedTuple):
 
 
 SOURCES = {
-    "documents": Reader(documents, partial(_imports_state, tables.DOCUMENTS, Source.Kind.CORPUS)),
-    "vocabulary": Reader(
-        vocabulary, partial(_imports_state, tables.VOCABULARY, Source.Kind.VOCABULARY)
-    ),
+    "documents": Reader(documents, _documents_state),
+    "vocabulary": Reader(vocabulary, _vocabulary_state),
     "types": Reader(types, lambda selection: _state(tables.TYPES, types(selection).rows())),
     "decisions": Reader(decisions, partial(_log_state, tables.DECISIONS, TAUGHT)),
     "rules": Reader(rules, partial(_log_state, tables.RULES, MARKING)),

@@ -9,7 +9,7 @@ from curation.answering import Details
 from curation.synonyms import answers
 from kg import jobs
 from kg.graph import store
-from kg.models import Job, Membership, Term
+from kg.models import Graph, Job, Membership, Term
 from mlpipeline import sources
 from mlpipeline.lineage import artifact_store
 from mlpipeline.publishing import publish
@@ -26,7 +26,7 @@ def _artifact(name, **frames):
     return artifact_store().obtain(name, content, build)[0]
 
 
-def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, reporter=jobs.Reporter):
+def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, **options):
     """`groups` are the machine's. A pair is (term, term), then optionally its chance and band."""
     codes, counts, types = codes or {}, counts or {}, types or {}
     texts = [text for group in groups for text in group]
@@ -52,11 +52,11 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, repo
         tables.table(tables.TERMS, terms),
         pl.DataFrame({"group": [texts.index(g[0]) for g in groups for _ in g]}),
         tables.table(tables.DOUBTS, [doubt(*pair) for pair in pairs]),
-        reporter=reporter,
+        **options,
     )
 
 
-def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, **rows):
+def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **rows):
     """`rows` may hold those of the tables occurrences, candidates and questions."""
     given = {
         name: tables.table(getattr(tables, name.upper()), rows.get(name, ()))
@@ -70,7 +70,12 @@ def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, **rows):
     }
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
-    return publish(reporter(job), made)
+    return publish(reporter(job), made, gate=gate)
+
+
+def run_of(role):
+    """The run whose version is the live, the previous or the held one."""
+    return Graph.objects.values_list(f"{role}__job", flat=True).get()
 
 
 def term(text):

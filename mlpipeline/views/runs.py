@@ -96,10 +96,14 @@ def resume(request: Request, pk: int) -> HttpResponse:
     return start(resume_run(get_object_or_404(Job, pk=pk, kind="run"), request.user))
 
 
-@vary_on_headers("HX-Request")
+@vary_on_headers("HX-Request", "HX-Target")
 def run(request: Request, pk: int) -> HttpResponse:
     jobs.notice_interruptions()
     job = get_object_or_404(Job, pk=pk, kind="run")
+    if request.htmx.target == "run-brief":
+        return watch(
+            request, pk, "kg/_job_status.html", "", seconds_left=planning.seconds_left(job)
+        )
     records = {record.name: record for record in StageRun.objects.filter(job=job)}
     reports = {name: record.report for name, record in records.items()}
     merging = reports.get("scorer", {}) | reports.get("grouping", {})

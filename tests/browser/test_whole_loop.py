@@ -12,11 +12,15 @@ def finish(page):
     expect(page.locator("#job-status")).to_have_text("finished", timeout=180_000)
 
 
-def run(page, settings=None):
+def run(page, settings):
     page.get_by_role("link", name="Runs", exact=True).click()
-    if settings:
-        page.get_by_text("Settings", exact=True).click()
-        page.get_by_label("KEY=VALUE").fill("\n".join(f"{k}={v}" for k, v in settings.items()))
+    page.get_by_text("Settings", exact=True).click()
+    for key, value in settings.items():
+        field = page.get_by_label(key, exact=True)
+        if isinstance(value, bool):
+            field.select_option(str(value).lower())
+        else:
+            field.fill(str(value))
     page.get_by_role("button", name="Run", exact=True).click()
     finish(page)
 
@@ -81,7 +85,16 @@ def test_from_upload_to_feedback_through_a_rerun(visit, sample_files, tiny_setti
     before = concept_ids(page)
     assert len({before[term] for term in accepted}) == 1
     assert len({before[term] for term in rejected}) == 2
-    run(page)
+    page.get_by_role("link", name="Runs", exact=True).click()
+    expect(page.locator("#plan")).to_contain_text("Nothing has changed")
+    page.get_by_label("Redo from").select_option("grouping")
+    expect(page.locator("#plan .tag")).to_have_count(12)
+    page.get_by_role("button", name="Run", exact=True).click()
+    finish(page)
+    assert concept_ids(page) == before
+    page.goto("/runs/versions/")
+    page.get_by_role("button", name="Roll back").click()
+    finish(page)
     assert concept_ids(page) == before
     feedback = map(json.loads, export(page, "Export feedback", "synonym_pairs.jsonl").splitlines())
     assert [([r["term1"], r["term2"]], r["label"], r["comment"]) for r in feedback] == [

@@ -65,3 +65,30 @@ def test_a_download_belongs_to_its_author(curator, colleague, signed_in):
     jobs.execute(job)
     assert signed_in(colleague).get(f"/jobs/{job.pk}/download/").status_code == 403
     assert list(signed_in(curator).get(f"/jobs/{job.pk}/download/").streaming_content) == [b"mine"]
+
+
+def breaks(reporter):
+    return {}["secret"]
+
+
+def test_a_bugs_traceback_is_kept_for_admins(admin, viewer, signed_in):
+    job = jobs.create("export", "Job", breaks)
+    with pytest.raises(KeyError):
+        jobs.execute(job)
+    assert "test_jobs.py" in signed_in(admin).get(job.get_absolute_url()).text
+    assert "test_jobs.py" not in signed_in(viewer).get(job.get_absolute_url()).text
+
+
+def test_time_left_follows_the_count_in_hand(monkeypatch):
+    reporter = jobs.Reporter(jobs.create("export", "Job", writes))
+
+    def left(second, done, total):
+        with monkeypatch.context() as patch:
+            patch.setattr(jobs.time, "monotonic", lambda: second)
+            reporter.progress(done, total)
+        return Job.objects.get().seconds_left
+
+    assert [left(100, 0, 50), left(110, 10, 50), left(200, 0, 50), left(201, 25, 50)] == [
+        *(None, 40),
+        *(None, 1),
+    ]

@@ -1,39 +1,16 @@
 import json
-import shutil
 
 import pytest
 from django.core.management import CommandError, call_command
 
-from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
-from kg.models import Document, GraphVersion, Job, Membership, Occurrence
+from kg.models import Document, GraphVersion, Membership, Occurrence
 from kg.readers.corpora import read_corpus
-from mlpipeline.models import StageRun
 from mlpipeline.runs import create_run
-from tests import samples
 from tests.graphs import answer, concept, concepts, term
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def run(write, tiny_settings, home, tmp_path_factory):
-    """Runs the pipeline on the samples. Each test starts with what earlier ones have trained."""
-    shared = tmp_path_factory.getbasetemp() / "artifacts"
-    shared.mkdir(exist_ok=True)
-    shutil.copytree(shared, home / "artifacts")
-    call_command("import_corpus", write("corpus.jsonl", samples.corpus()), name="corpus")
-    call_command("import_vocabulary", write("names.tsv", samples.vocabulary()), name="names")
-
-    def start(recipe="default", overrides=None, **options):
-        job = create_run(recipe, tiny_settings | (overrides or {}), **options)
-        jobs.execute(job)
-        if job == Job.objects.filter(kind="run").earliest("pk") and recipe == "default":
-            shutil.copytree(home / "artifacts", shared, dirs_exist_ok=True)
-        return {stage.name: stage for stage in StageRun.objects.filter(job=job).order_by("pk")}
-
-    return start
 
 
 def test_a_run_builds_concepts_whose_mentions_fit_the_text(run, admin, signed_in):

@@ -150,7 +150,7 @@ def _summary(manifest: dict[str, Any]) -> str:
         parts.append(f"`{CHANGES}` lists each one.")
     for name, own in manifest["formats"].items():
         if own["left_out"]:
-            parts += [f"## What `{name}` does not hold as it is", listed(own["left_out"])]
+            parts += [f"## Left out of `{name}`, or altered", listed(own["left_out"])]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -29,6 +29,7 @@ def ask_imported_pairs(version: int, subjects: Collection[str] | None = None) ->
 
 
 def _lacking(version: int, subjects: Collection[str] | None) -> dict[str, ReviewItem]:
+    # With `mode = 'review'`, SQLite would prefer that index to the subject's.
     rows = database.select(
         f"""SELECT p.subject, p.left_id, p.right_id, p.chance, p.reason, t.language,
         s.types, z.types FROM curation_importedmapping p JOIN kg_term t ON t.id = p.left_id
@@ -36,8 +37,8 @@ def _lacking(version: int, subjects: Collection[str] | None) -> dict[str, Review
         JOIN kg_membership b ON b.version_id = :version AND b.term_id = p.right_id
         LEFT JOIN kg_conceptstate s ON s.version_id = :version AND s.concept_id = a.concept_id
         LEFT JOIN kg_conceptstate z ON z.version_id = :version AND z.concept_id = b.concept_id
-        WHERE {"p.mode = 'review'" if subjects is None else "p.subject IN :subjects"}
-        AND p.judgement_id IS NULL AND NOT EXISTS (SELECT 1 FROM curation_reviewitem i
+        WHERE p.mode <> 'decisions' {"" if subjects is None else "AND p.subject IN :subjects"}
+        AND NOT EXISTS (SELECT 1 FROM curation_reviewitem i
             WHERE i.version_id = :version AND i.subject = p.subject)""",
         version=version,
         subjects=list(subjects or ()),
@@ -72,7 +73,7 @@ def _first(types: str | None) -> str:
 
 def stop_asking(subjects: Collection[str]) -> None:
     """Under the graph lock. A pair stays if another import has it, or an answer waits on it."""
-    wanted = ImportedMapping.objects.filter(subject__in=subjects, judgement=None)
+    wanted = ImportedMapping.objects.filter(subject__in=subjects).exclude(mode="decisions")
     waiting = Judgement.objects.filter(subject__in=subjects, decisions__status=Status.WAITING)
     kept = {*wanted.values_list("subject", flat=True), *waiting.values_list("subject", flat=True)}
     for version in GraphVersion.objects.all():

@@ -1,8 +1,10 @@
 """The graph as four tables, in TSV or in Parquet."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,9 @@ from kg import database
 from kg.annotated.records import Losses
 from kg.exporting import row_writer, text_file
 
-ROWS_PER_PART = 100_000
+# Few rows are held as Python objects, which the garbage collector would go over again and again.
+ROWS_PER_FRAME = 2000
+FRAMES_PER_PART = 25
 TABLES: dict[str, dict[str, Any]] = {
     "terms": {
         "concept_id": str, "term": str, "language": str, "preferred": bool, "count": int,
@@ -56,21 +60,35 @@ def write_tsv(graph: GraphRecords, folder: Path, losses: Losses) -> None:
             writers[name](row)
 
 
+def _frames(chunk: list[tuple[str, tuple[Any, ...]]]) -> dict[str, Any]:
+    """These rows as a frame for each table."""
+    import polars as pl
+
+    def column(values: list[Any], kind: Any) -> pl.Series:
+        if kind == list[str]:  # Given lists, polars would make a series of each, slowly.
+            return pl.Series([json.dumps(values)]).str.json_decode(pl.List(pl.List(str)))[0]
+        return pl.Series(values, dtype=kind)
+
+    frames = {}
+    for name, schema in TABLES.items():
+        rows = [row for table, row in chunk if table == name]
+        frames[name] = pl.DataFrame(
+            {c: column([row[n] for row in rows], schema[c]) for n, c in enumerate(schema)}
+        )
+    return frames
+
+
 def write_parquet(graph: GraphRecords, folder: Path, losses: Losses) -> None:
     """polars cannot append to a file, so parts are written and then streamed into one."""
     import polars as pl
 
+    # An empty chunk first, so that even an empty graph has its tables.
+    frames = map(_frames, chain([[]], database.chunks(_rows(graph), ROWS_PER_FRAME)))
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         parts: dict[str, list[Path]] = {name: [] for name in TABLES}
-
-        def write_parts(chunk: list[tuple[str, tuple[Any, ...]]]) -> None:
-            for name, schema in TABLES.items():
-                parts[name].append(Path(scratch, f"{name}-{len(parts[name])}"))
-                rows = [row for table, row in chunk if table == name]
-                pl.DataFrame(rows, schema, orient="row").write_parquet(parts[name][-1])
-
-        write_parts([])
-        for chunk in database.chunks(_rows(graph), ROWS_PER_PART):
-            write_parts(chunk)
+        for batch in database.chunks(frames, FRAMES_PER_PART):
+            for name, paths in parts.items():
+                paths.append(Path(scratch, f"{name}-{len(paths)}"))
+                pl.concat(each[name] for each in batch).write_parquet(paths[-1])
         for name, paths in parts.items():
             pl.scan_parquet(paths, glob=False).sink_parquet(folder / f"{name}.parquet")

@@ -105,7 +105,7 @@ def test_polars_reads_the_tsv(graph, export):
 
 
 def test_parquet_holds_every_text_as_it_is(graph, export, monkeypatch):
-    monkeypatch.setattr("curation.graph_export.tables.ROWS_PER_PART", 7)
+    monkeypatch.setattr("curation.graph_export.tables.ROWS_PER_FRAME", 1)
     monkeypatch.setattr(records, "CONCEPTS_PER_QUERY", 3)
     folder, result = export("parquet")
     check_tables(graph, lambda name: pl.read_parquet(folder / f"{name}.parquet"))

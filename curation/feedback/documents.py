@@ -2,7 +2,10 @@
 
 from collections.abc import Collection
 
+from django.db.models import F
+
 from curation.gold import blindness
+from curation.models import Passage
 from kg import database
 from kg.models import Document
 from termloom.accounts.models import User
@@ -17,6 +20,10 @@ class Sieve:
     def __init__(self) -> None:
         raters = User.objects.filter(rater__isnull=False).distinct()
         self.blind = {document for user in raters for document in blindness.hidden_from(user)}
+        # Those who will rate these may have no account yet, or work in Label Studio.
+        unfinished = Passage.objects.filter(finished__lt=F("needed"))
+        texts = unfinished.values("gold_document__document__text_hash")
+        self.blind.update(Document.objects.filter(text_hash__in=texts).values_list("pk", flat=True))
         self.withheld: dict[str, set[int]] = {"held-out documents": set(), "blind documents": set()}
 
     def passing(self, documents: Collection[int]) -> list[int]:

@@ -141,8 +141,10 @@ def test_a_relation_comes_with_the_sentences_that_mention_both_ends(marked, cura
     assert (unwritten["head"], unwritten["sentence"]) == ("unwritten", None)
 
 
-@pytest.mark.parametrize("why", ["held-out", "blind"])
-def test_nothing_of_a_withheld_document_leaks(marked, curator, colleague, export, folder, why):
+@pytest.mark.parametrize(("why", "raters"), [("held-out", 0), ("blind", 1), ("blind", 0)])
+def test_nothing_of_a_withheld_document_leaks(
+    marked, curator, colleague, export, folder, why, raters
+):
     decide_boundary(curator, "moved", at=2, moved=f"fatal {LONG}", only_here=True)
     decide_term(curator, "zorbex", "yes", DRUG)
     answer(curator, "heparin", "broader", "apoptosis")
@@ -150,7 +152,7 @@ def test_nothing_of_a_withheld_document_leaks(marked, curator, colleague, export
     if why == "held-out":
         Document.objects.filter(pk=document(2).pk).update(side="test")
     else:
-        gold_sets.make_set(curator, [colleague], [TEXTS[2]])
+        gold_sets.make_set(curator, [colleague] * raters, [TEXTS[2]])
     assert export()["left_out"][f"{why} documents"] == 1
     assert "Fatal" not in everything_in(folder) and "came after" not in everything_in(folder)
 

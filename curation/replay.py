@@ -9,6 +9,7 @@ from curation import log, queue
 from curation.models import Change, Judgement, ReviewItem, Status
 from curation.refreshing import recount_for, refresh, regroup_terms
 from curation.regrouping import statements
+from curation.sssom.queueing import ask_imported_pairs
 from curation.verdicts import MARKING, Statement
 from kg import database, jobs
 from kg.graph import store
@@ -52,6 +53,7 @@ def catch_up(version: int, after: int) -> int:
 
 def carry_over(live: int | None, version: int) -> None:
     """Keep the questions that are on someone's screen, or that wait for another rater."""
+    ask_imported_pairs(version)
     old = ReviewItem.objects.filter(version=live or 0)
     waiting = Judgement.objects.filter(decisions__status=Status.WAITING).values("subject")
     new = ReviewItem.objects.filter(version=version)

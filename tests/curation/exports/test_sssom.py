@@ -178,7 +178,6 @@ def test_pairs_to_review_change_nothing_and_outlast_reruns(load, curator, signed
     answer(curator, "goitre", "different", "arthritis")
     for _ in range(3):
         publish_listed()
-    queueing.ask_imported_pairs(store.live_version_id())
     page = signed_in(curator).get("/review/", {"band": "imported"})
     assert [card.subject for card in page.context["cards"]] == [subject("gout", "podagra")]
     assert waiting() == 1 and "Imported as a synonym from mappings.sssom.tsv" in page.text

@@ -123,7 +123,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Everything that the pages do, with the same roles and the same blindness.",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "PATH_CONVERTER_OVERRIDES": {"id": int, "curie": str},
+    "PATH_CONVERTER_OVERRIDES": {"id": int, "curie": str, "release": str},
     "PREPROCESSING_HOOKS": ["termloom.api.schema.without_secrets"],
     "POSTPROCESSING_HOOKS": [],
     "SORT_OPERATIONS": False,

@@ -16,10 +16,8 @@ class CurieConverter(StringConverter):
 register_converter(IdConverter, "id")
 register_converter(CurieConverter, "curie")
 
-api = [
-    path("", include(f"{package}.urls"))
-    for package in ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "termloom.api")
-]
+API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "termloom.api")
+
 urlpatterns = [
     path("", views.home, name="home"),
     path("health", views.health),
@@ -29,7 +27,7 @@ urlpatterns = [
     path("", include("mlpipeline.urls")),
     path("api/v1/schema/", schema.openapi, name="api_schema"),
     path("api/v1/docs/", schema.docs, name="api_docs"),
-    path("api/v1/", include((api, "api"))),
+    path("api/v1/", include(([path("", include(f"{each}.urls")) for each in API_PACKAGES], "api"))),
 ]
 
 handler400 = "termloom.api.errors.bad_request"

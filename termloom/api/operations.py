@@ -27,6 +27,7 @@ from termloom.api.filters import parameters_of
 Shape = type[serializers.Serializer]
 
 FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+PRUNED = {410: OpenApiResponse(errors.Problem, "It has been pruned.")}
 FAILURES = {
     400: "A parameter or the body is not valid.",
     401: "No token, or one that does not work.",

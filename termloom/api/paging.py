@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.core import signing
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.utils.urls import replace_query_param
 
@@ -34,14 +34,13 @@ class Rows:
 
     def after(self, position: Any, limit: int) -> tuple[Sequence[Any], Any]:
         names, rows = [name.lstrip("-") for name in self.order], self.queryset.order_by(*self.order)
-        if position:
-            beyond = Q()
-            for n, name in enumerate(names):
-                direction = "lt" if self.order[n].startswith("-") else "gt"
-                ties = dict(zip(names[:n], position, strict=False))
-                beyond |= Q(**ties, **{f"{name}__{direction}": position[n]})
-            rows = rows.filter(beyond)
-        found = list(rows[: limit + 1])
+        found = [] if position else list(rows[: limit + 1])
+        # The rest of the tie, then what follows it. Joined by OR, they could not use an index.
+        for n in reversed(range(len(position or ()))):
+            direction = "lt" if self.order[n].startswith("-") else "gt"
+            ties = dict(zip(names[:n], position, strict=False))
+            beyond = rows.filter(**ties, **{f"{names[n]}__{direction}": position[n]})
+            found += beyond[: limit + 1 - len(found)]
         last = [attrgetter(name)(found[limit - 1]) for name in names] if found[limit:] else None
         return self.present(found[:limit]), last
 

@@ -67,13 +67,19 @@ class JudgementFilter(django_filters.FilterSet):
     author = django_filters.CharFilter("author__username")
     action = django_filters.ChoiceFilter(choices=Judgement.Action.choices)
     subject = django_filters.CharFilter()
-    status = django_filters.ChoiceFilter(choices=Status.choices, method="with_status")
+    status = django_filters.ChoiceFilter(choices=Status.choices, method="with_decision")
+    verdict = django_filters.ChoiceFilter(
+        choices=[(v.value, v.value) for v in Verdict], method="with_decision"
+    )
     after = IntegerFilter("pk", "gt", help_text="Newer than the judgement with this id.")
     term = IntegerFilter(method="about_term")
     concept = django_filters.CharFilter(method="about_concept")
+    other_concept = django_filters.CharFilter(
+        method="about_concept", help_text="With `concept`: those that relate the two."
+    )
 
-    def with_status(self, found: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
-        return found.filter(pk__in=Decision.objects.filter(status=value).values("judgement"))
+    def with_decision(self, found: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
+        return found.filter(pk__in=Decision.objects.filter(**{name: value}).values("judgement"))
 
     def about_term(self, found: QuerySet[Any], name: str, value: int) -> QuerySet[Any]:
         return found & history.about(self.request.user, [value])
@@ -117,6 +123,10 @@ def line_of(user: User, pk: int) -> history.Line:
     return lines_of(user, [pk])[0]
 
 
+def page_of_lines(user: User, judgements: QuerySet[Judgement]) -> Rows:
+    return Rows(judgements.only("pk"), ["-pk"], lambda page: lines_of(user, [j.pk for j in page]))
+
+
 def with_lines(user: User, outcomes: dict[str, Any]) -> dict[str, Any]:
     """A bulk call's results, with their judgements as they stand after all of it."""
     ids = {result["judgement"] for result in outcomes["results"] if result["ok"]}
@@ -131,11 +141,7 @@ def list_judgements(request: Request) -> Rows:
 
     Someone else's answer is left out until its question has had all its raters.
     """
-    return Rows(
-        history.visible_to(request.user).only("pk"),
-        ["-pk"],
-        lambda rows: lines_of(request.user, [row.pk for row in rows]),
-    )
+    return page_of_lines(request.user, history.visible_to(request.user))
 
 
 @operation(LogLine)

@@ -27,7 +27,8 @@ from termloom.accounts.links import site_of
 from termloom.api import errors, inputs
 from termloom.api.operations import FAILURES, View
 
-BATCH_SIZE = 100
+# A name that no term has costs a search, so clients are asked for less than they may send.
+BATCH_SIZE, MAX_QUERIES = 20, 100
 MAX_CANDIDATES = 50
 MAX_EXTENDED = 1000
 SUGGESTIONS = 20
@@ -147,8 +148,8 @@ def _manifest(request: Any) -> dict[str, Any]:
 
 def _results(version: int, batch: Any) -> dict[str, Any]:
     given = inputs.validated(_Batch, {"queries": batch})["queries"]
-    if len(given) > BATCH_SIZE:
-        raise serializers.ValidationError({"queries": [f"Send at most {BATCH_SIZE} at a time."]})
+    if len(given) > MAX_QUERIES:
+        raise serializers.ValidationError({"queries": [f"Send at most {MAX_QUERIES} at a time."]})
     queries = [
         reconciling.Query(
             each["query"],

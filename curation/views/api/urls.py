@@ -8,6 +8,7 @@ from curation.views.api import (
     history,
     label_studio,
     reconciliation,
+    releases,
     review,
 )
 from curation.views.api.gold import agreement, annotating, files, rulings, sets
@@ -82,6 +83,14 @@ urlpatterns = [
     route("ratings/<uuid:rating>/reopen/", post=annotating.reopen_rating),
     route("imports/gold/", post=files.import_gold),
     route("exports/graph/", post=exports.export_graph),
+    route("exports/feedback/", post=exports.export_feedback),
+    route("imports/sssom/", get=exports.list_sssom_imports, post=exports.import_sssom),
+    route("imports/sssom/<id:pk>/withdraw/", post=exports.withdraw_sssom),
+    route("releases/", get=releases.list_releases, post=releases.create_release),
+    route("releases/<release:name>/", get=releases.get_release),
+    route("releases/<release:name>/zip/", get=releases.download_release),
+    route("releases/<release:name>/files/<path:path>", get=releases.download_release_file),
+    route("releases/<release:name>/verify/", post=releases.verify_release),
     path("label-studio/", include(studio)),
     path("reconcile/", include(reconciliation.routes(BearerAuthentication))),
     path(

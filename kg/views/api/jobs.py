@@ -22,12 +22,18 @@ class JobState(serializers.ModelSerializer):
     class Meta:
         model = Job
         fields = [
-            *("id", "kind", "title", "author", "status", "step", "done", "total"),
+            *("id", "kind", "title", "author", "status", "step", "done", "total", "seconds_left"),
             *("cancel_requested", "result", "error", "created_at", "started_at", "ended_at"),
         ]
 
     def get_result(self, job: Job) -> dict[str, Any]:
         return {name: value for name, value in job.result.items() if name != "model"}
+
+
+class JobLogLine(serializers.Serializer):
+    at = serializers.DateTimeField()
+    text = serializers.CharField()
+    traceback = serializers.CharField(help_text="Empty unless you are an admin.")
 
 
 class JobFilter(django_filters.FilterSet):
@@ -61,6 +67,14 @@ def get_job(request: Request, pk: int) -> Job:
     """
     jobs.notice_interruptions()
     return get_object_or_404(Job, pk=pk)
+
+
+@operation(JobLogLine, paged=True)
+def list_log(request: Request, pk: int) -> Rows:
+    """List a job's log, oldest line first."""
+    hidden = {} if request.user.is_admin else {"traceback": ""}
+    lines = get_object_or_404(Job, pk=pk).log.all()
+    return Rows(lines, present=lambda page: [vars(line) | hidden for line in page])
 
 
 @operation(JobState)

@@ -14,6 +14,7 @@ urlpatterns = [
     route("imports/vocabulary/", post=sources.import_vocabulary),
     route("jobs/", get=jobs.list_jobs),
     route("jobs/<id:pk>/", get=jobs.get_job),
+    route("jobs/<id:pk>/log/", get=jobs.list_log),
     route("jobs/<id:pk>/cancel/", post=jobs.cancel_job),
     route("jobs/<id:pk>/download/", get=jobs.download),
 ]

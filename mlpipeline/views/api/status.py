@@ -8,20 +8,11 @@ from curation import adjudication
 from curation.gold import progress
 from curation.views.api.review import QueueState, states_of_queues
 from kg import jobs
-from kg.graph import store
-from kg.models import GraphVersion, Job
 from kg.views.api.jobs import JobState
-from mlpipeline.lineage import judgements_since_training
+from mlpipeline import lineage, versions
+from mlpipeline.views.api.versions import KeptVersions
 from termloom.accounts.access import Request
 from termloom.api.operations import operation
-
-
-class Version(serializers.ModelSerializer):
-    run = serializers.IntegerField(source="job_id")
-
-    class Meta:
-        model = GraphVersion
-        fields = ["id", "run", "term_count", "concept_count", "discovered_count", "published_at"]
 
 
 class GoldWork(serializers.Serializer):
@@ -31,7 +22,7 @@ class GoldWork(serializers.Serializer):
 
 
 class Status(serializers.Serializer):
-    version = Version(allow_null=True, help_text="The live graph.")
+    versions = KeptVersions()
     latest_run = JobState(allow_null=True)
     worker_is_alive = serializers.BooleanField(help_text="Jobs wait while it is false.")
     queues = QueueState(many=True)
@@ -45,12 +36,12 @@ def get_status(request: Request) -> dict[str, Any]:
     """The live graph, and what needs attention."""
     jobs.notice_interruptions()
     return {
-        "version": store.live_version(),
-        "latest_run": Job.objects.filter(kind="run").order_by("pk").last(),
+        "versions": versions.kept(),
+        "latest_run": lineage.latest_run(),
         "worker_is_alive": jobs.worker_is_alive(),
         "queues": states_of_queues(),
         "disputes": len(adjudication.one_for_each_dispute()),
-        "judgements_since_training": judgements_since_training(),
+        "judgements_since_training": lineage.judgements_since_training(),
         "gold_work": [
             {"gold_set": gold_set.pk, "passages": passages, "disputes": disputes}
             for gold_set, passages, disputes in progress.needing(request.user)

@@ -28,7 +28,8 @@ class Curator:
         votes = []
         for context in card.contexts:
             long = Span(context.start, context.start + len(context.mention))
-            short = boundaries.inner(card.term.text, context.mention).shifted(context.start)
+            short = boundaries.inner(card.term.text, context.mention) or Span(0, 0)
+            short = short.shifted(context.start)
             gold = self._gold(context.document, long)
             details = Details(document=context.document, start=context.start)
             if not gold:

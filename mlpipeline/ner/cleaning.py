@@ -32,6 +32,7 @@ DISCOVERY_RULES = {
 }
 # Nobody needs to be asked about these.
 MALFORMED = ("no letters", "unmatched bracket", "too long", "punctuation", "not one noun phrase")
+FRAGMENTS = ("too short", "common word", "does not end in a noun", "only part of names")
 # A last word ends names when so many seeds of several words end in it.
 USUAL_ENDING = 3
 # Penn Treebank tags of words that can neither open nor close a name.
@@ -68,7 +69,8 @@ def is_everyday_word(word: str) -> bool:
 
 
 def is_function_word(word: str) -> bool:
-    return _tag(word) in FUNCTION_TAGS
+    # The word list has 'ca' and 'na' as halves of "can't" and "gonna".
+    return _tag(word) in FUNCTION_TAGS and word not in ("ca", "na", "ta", "wo", "ai")
 
 
 def _has_unmatched_bracket(text: str) -> bool:

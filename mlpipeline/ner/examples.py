@@ -13,6 +13,8 @@ UNKNOWN = "\t"
 NO_TERM = "\n"
 # Most of a patent names nothing. More of it than this would use up the steps and teach little.
 EMPTY_CHARACTERS_PER_MARKED = 0.5
+# The share of mentions that give way to a decided passage: for each such passage, and in all.
+DECIDED_SHARE, MOST_DECIDED_SHARE = 0.001, 0.2
 
 
 class Example(NamedTuple):
@@ -72,17 +74,25 @@ def some_empty(examples: Sequence[Example], marked: Sequence[Example], seed: int
 
 
 def swap_mentions(
-    example: Example, names: Mapping[str, Sequence[str]], share: float, draw: random.Random
+    example: Example,
+    names: Mapping[str, Sequence[str]],
+    share: float,
+    draw: random.Random,
+    decided: Sequence[Example] = (),
 ) -> Example:
-    """Put other names of the same type in place of some mentions.
+    """Put other names of the same type, or passages that curators decided, in place of mentions.
 
-    A corpus holds few of a vocabulary's names. This shows the tagger what the rest look like.
+    A corpus holds few of a vocabulary's names, and most decided passages only once or twice.
     """
     text, spans, position = "", [], 0
+    decided_share = min(DECIDED_SHARE * len(decided), MOST_DECIDED_SHARE)
     for start, end, label in example.spans:
         swapped = names.get(label) and draw.random() < share
         name = draw.choice(names[label]) if swapped else example.text[start:end]
+        put = Example(name, [Span(0, len(name), label)])
+        if decided and label not in (UNKNOWN, NO_TERM) and draw.random() < decided_share:
+            put = draw.choice(decided)
         text += example.text[position:start]
-        spans.append(Span(len(text), len(text) + len(name), label))
-        text, position = text + name, end
+        spans += [span.shifted(len(text)) for span in put.spans]
+        text, position = text + put.text, end
     return example._replace(text=text + example.text[position:], spans=spans)

@@ -78,6 +78,7 @@ def train_tagger(
     settings: TaggerSettings,
     seed: int,
     progress: Progress = silent,
+    decided: Sequence[Example] = (),
 ) -> list[float]:
     """Return the loss of each step. `names` are the ones to swap in, by type."""
     steps = min(
@@ -88,7 +89,8 @@ def train_tagger(
     def stream() -> Iterator[Row]:
         while True:
             for example in draw.sample(examples, len(examples)):
-                yield from _rows(model, swap_mentions(example, names, settings.swap_share, draw))
+                varied = swap_mentions(example, names, settings.swap_share, draw, decided)
+                yield from _rows(model, varied)
 
     def batches() -> Iterator[list[Row]]:
         source = stream()

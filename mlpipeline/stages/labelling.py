@@ -89,6 +89,16 @@ class Labeller:
                 names[types[0]].append(key)
         return names
 
+    def decided(self) -> list[Example]:
+        """Each passage that a decision speaks of everywhere, as it is marked now."""
+        passages = {rule.passage for rule in self.marker.lexicon.rules if rule.document is None}
+        found = []
+        for text in sorted(passage for passage in passages if language_of(passage) == "en"):
+            whole = [Span(0, len(text))]
+            marks = self.marker.combine(text, whole, self.marker.matches(text))
+            found.append(Example(text, filled(marks, whole, NO_TERM)))
+        return found
+
     def examples(
         self, pk: int, words: Words | None = None, types: Sequence[str] = ()
     ) -> Iterator[Example]:

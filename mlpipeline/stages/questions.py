@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,23 +12,43 @@ from kg.text.dictionary import Dictionary
 from kg.text.keys import MAX_TERM_LENGTH, language_of, term_key, tidy
 from kg.text.spans import Span
 from mlpipeline.artifacts import Report
-from mlpipeline.ner.cleaning import MALFORMED, NameShapes
+from mlpipeline.ner.cleaning import ACRONYM, FRAGMENTS, MALFORMED, NameShapes
 from mlpipeline.ner.decoding import LIKELY
 from mlpipeline.ner.disputes import disputes_in
 from mlpipeline.ner.phrases import noun_phrases
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.text import each_document
 
-# About this share of the terms that the tagger is sure of are wrong all the same.
-LEAST_DOUBT = 0.1
+# The chance that an answer changes the marks, at the least, by where the string is from.
+LEAST_DOUBT_OF_NEW, LEAST_DOUBT_OF_SEEDS = 0.3, 0.02
+# How far the tagger is believed against a seed or a threshold, and against a rule of grammar.
+BELIEF, BELIEF_IN_FRAGMENTS = 0.5, 0.05
+# A string in another document says more of the next document than a repeat in this one does.
+WORTH_OF_A_REPEAT = 0.1
 
 
 @dataclass
 class Tally:
-    """What the documents say of one string."""
+    """How often something comes up."""
 
     places: int = 0
     documents: set[int] = field(default_factory=set)
+
+    def add(self, document: int) -> None:
+        self.places += 1
+        self.documents.add(document)
+
+    @property
+    def weight(self) -> float:
+        return len(self.documents) + WORTH_OF_A_REPEAT * (self.places - len(self.documents))
+
+
+class Doubt(NamedTuple):
+    text: str
+    type: str
+    reason: str
+    chance: float  # that it is a term, by the tagger
+    doubt: float  # that the graph is wrong about it
 
 
 def _within(spans: Sequence[Span], sentence: Span) -> Sequence[Span]:
@@ -61,56 +82,91 @@ def _disputes(context: Context, ambiguous: set[str]) -> dict[str, Counter[tuple[
                 inner, outer = (tidy(text[span.start : span.end]) for span in (short, long))
                 if len(outer) <= MAX_TERM_LENGTH and shapes.fault(outer) not in MALFORMED:
                     keys = term_key(inner), term_key(outer)
-                    if ambiguous.isdisjoint(keys) and shapes.fault(inner) != "no letters":
+                    if ambiguous.isdisjoint(keys) and shapes.fault(inner) in ("", ACRONYM):
                         found[keys[1]][inner, outer, long.label, reason] += 1
     return found
 
 
-def _tallies(context: Context, keys: set[str]) -> dict[str, Tally]:
-    dictionary, tallies = Dictionary(keys), defaultdict[str, Tally](Tally)
+def _tallies(context: Context, keys: set[str]) -> tuple[Counter[str], dict[str, Tally]]:
+    """By key: all places, and those that are not inside a longer mention."""
+    marked = defaultdict(list)
+    for _, pk, spans in context.read("discovery", "occurrences").iter_rows():
+        marked[pk] += [Span(start, end) for start, end, *_ in spans]
+    dictionary, places, free = Dictionary(keys), Counter[str](), defaultdict[str, Tally](Tally)
     for pk, text in each_document(context):
+        own = sorted(marked.pop(pk, ()))
         for span in dictionary.everywhere(text):
-            tallies[span.label].places += 1
-            tallies[span.label].documents.add(pk)
-    return tallies
+            places[span.label] += 1
+            before = own[: bisect_left(own, (span.start + 1,))][-1:]
+            if not any(span.end <= each.end and span[:2] != each[:2] for each in before):
+                free[span.label].add(pk)
+    return places, free
 
 
 def _boundaries(
-    disputes: Mapping[str, Counter[tuple[str, ...]]], tallies: Mapping[str, Tally]
+    disputes: Mapping[str, Counter[tuple[str, ...]]],
+    places: Counter[str],
+    free: Mapping[str, Tally],
 ) -> Iterator[tuple]:
     for key, seen in disputes.items():
         # A capital may only open a sentence.
-        short, long, type_, reason = max(seen, key=lambda each: (each[1][0].islower(), seen[each]))
-        places, documents = tallies[key].places, len(tallies[key].documents)
-        if any(Dictionary([short]).everywhere(long)):
-            priority = places + documents / (places + 1)
-            yield short, long, language_of(long), type_, reason, places, 0.5, priority
+        short, long, *about = max(seen, key=lambda each: (each[1][0].islower(), seen[each]))
+        if key in free and any(Dictionary([short]).everywhere(long)):
+            yield short, long, language_of(long), *about, places[key], 0.5, free[key].weight
 
 
-def _terms(candidates: pl.DataFrame, tallies: Mapping[str, Tally]) -> Iterator[tuple]:
-    for text, reason, type_, _, chance in candidates.iter_rows():
-        if tally := tallies.get(term_key(text)):
-            doubt = chance if reason else max(1 - chance, LEAST_DOUBT)
-            why = f"Dropped by cleaning: {reason}" if reason else "Discovered by the tagger"
-            priority = doubt * len(tally.documents) + doubt * tally.places / 10
-            yield text, None, language_of(text), type_, why, tally.places, chance, priority
+def _new_terms(context: Context) -> Iterator[Doubt]:
+    for text, reason, type_, _, chance in context.read("discovery", "candidates").iter_rows():
+        if not reason:
+            why, doubt = "Discovered by the tagger", max(1 - chance, LEAST_DOUBT_OF_NEW)
+            yield Doubt(text, type_, why, chance, doubt)
+        elif reason not in MALFORMED:
+            why = f"Dropped by cleaning: {reason}"
+            belief = BELIEF_IN_FRAGMENTS if reason in FRAGMENTS else BELIEF
+            yield Doubt(text, type_, why, chance, chance * belief)
+
+
+def _doubted_seeds(context: Context) -> Iterator[Doubt]:
+    """Seeds that the tagger is slow to mark, although it was taught them."""
+    predicted = defaultdict(list)
+    for pk, start, end, _, confidence in context.read("tagging").iter_rows():
+        predicted[pk].append((Span(start, end), confidence))
+    chances = defaultdict(list)
+    for pk, start, end, type_, key in context.read("matching").iter_rows():
+        if pk in predicted:
+            met = (c for span, c in predicted[pk] if span.start < end and start < span.end)
+            chances[key, type_].append(max(met, default=0))
+    listed = set(context.read("matching", "dictionary").filter("is_listed")["key"])
+    for (key, type_), own in chances.items():
+        if key in listed and (chance := sum(own) / len(own)) < 1 - LEAST_DOUBT_OF_SEEDS:
+            why = "From a vocabulary, but the tagger doubts it"
+            yield Doubt(key, type_, why, chance, (1 - chance) * BELIEF)
+
+
+def _terms(
+    doubts: Mapping[str, Doubt], places: Counter[str], free: Mapping[str, Tally]
+) -> Iterator[tuple]:
+    for key, (text, type_, why, chance, doubt) in doubts.items():
+        if key in free:
+            priority = doubt * free[key].weight
+            yield text, None, language_of(text), type_, why, places[key], chance, priority
 
 
 def questions(context: Context) -> Report:
     terms, most = context.read("discovery", "terms"), context.settings.questions.most
     ambiguous = set(map(term_key, terms.filter(pl.col("sense") != "")["text"]))
     disputes = _disputes(context, ambiguous)
-    candidates = context.read("discovery", "candidates")
-    candidates = candidates.filter(
-        ~pl.col("reason").is_in(MALFORMED),
-        pl.Series([term_key(text) not in ambiguous for text in candidates["text"]], dtype=bool),
-    )
-    tallies = _tallies(context, {*disputes, *map(term_key, candidates["text"])})
+    doubts = {
+        key: doubt
+        for doubt in [*_doubted_seeds(context), *_new_terms(context)]
+        if (key := term_key(doubt.text)) not in ambiguous
+    }
+    places, free = _tallies(context, {*disputes, *doubts})
     asked = [
         tables.table(tables.QUESTIONS, rows)
         .sort("priority", "term", "longer", descending=True)
         .head(most)
-        for rows in (_boundaries(disputes, tallies), _terms(candidates, tallies))
+        for rows in (_boundaries(disputes, places, free), _terms(doubts, places, free))
     ]
     context.write("questions", pl.concat(asked))
     return {"boundary disputes": len(asked[0]), "terms to judge": len(asked[1])}

@@ -29,9 +29,10 @@ def train(
     examples: Sequence[Example],
     names: Mapping[str, Sequence[str]],
     settings: TaggerSettings | None = None,
+    decided: Sequence[Example] = (),
 ) -> list[float]:
-    own = settings or context.settings.tagger
-    return train_tagger(model, examples, names, own, context.settings.seed, context.progress)
+    own, seed = settings or context.settings.tagger, context.settings.seed
+    return train_tagger(model, examples, names, own, seed, context.progress, decided)
 
 
 def save(context: Context, model: Model, lexicon: Lexicon, texts: Iterable[str]) -> None:
@@ -51,8 +52,8 @@ def tagger(context: Context) -> Report:
             "tagger.steps is 0" if examples else "no English training document holds a seed term"
         )
         return {"note": f"No tagger was trained and only seeds are found: {cause}."}
-    model, names = new_model(context, examples), labeller.names()
-    losses = train(context, model, examples, names)
+    model, names, decided = new_model(context, examples), labeller.names(), labeller.decided()
+    losses = train(context, model, examples, names, decided=decided)
     room = settings.steps * settings.batch_size // SENTENCES_PER_DOCUMENT
     distant = [pk for pk in labelled if pk not in labeller.gold]
     chosen = sorted(random.Random(context.settings.seed).sample(distant, min(room, len(distant))))
@@ -64,7 +65,7 @@ def tagger(context: Context) -> Report:
             for pk, words in teacher.read_each(texts, labeller.sentences, context.progress)
         }
         examples = labeller.sample({pk: labelled[pk] for pk in labeller.gold} | relabelled)
-        losses += train(context, model, examples, names)
+        losses += train(context, model, examples, names, decided=decided)
     save(context, model, labeller.marker.lexicon, labeller.texts.values())
     return {
         "sentences": len(examples),

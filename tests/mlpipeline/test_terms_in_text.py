@@ -90,6 +90,8 @@ def test_a_name_with_two_ids_in_one_vocabulary_has_two_senses():
         ("12.5", "no letters"),
         ("gout (acute", "unmatched bracket"),
         ("will", "common word"),
+        ("As", "common word"),
+        ("Ca", "acronym"),
     ],
 )
 def test_seed_cleaning(text, fault):

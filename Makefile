@@ -1,4 +1,6 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
+# Label Studio needs Python 3.10 to 3.13.
+STUDIO_PYTHON ?= /usr/bin/python3
 BIN := .venv/bin
 PORT ?= 8000
 WORKERS ?= 2
@@ -33,7 +35,7 @@ lint: $(TOOLS)
 
 # Pins whatever .venv holds. Upgrade there first, then run the tests.
 constraints: $(TOOLS) .venv/.benchmarks
-	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -45,7 +47,7 @@ $(BIN)/pip:
 
 # It imports a small part of what it installs, and its few source packages share one setuptools.
 $(STUDIO)/.installed: | $(BIN)/pip
-	$(PYTHON) -m venv $(STUDIO)
+	$(STUDIO_PYTHON) -m venv $(STUDIO)
 	$(STUDIO)/bin/pip $(INSTALL) --no-compile --upgrade setuptools wheel
 	$(STUDIO)/bin/pip $(INSTALL) --no-compile --no-build-isolation 'label-studio==1.23.*'
 	touch $@

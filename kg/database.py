@@ -10,11 +10,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import connection, models, transaction
-
-Item = TypeVar("Item")
 
 # About 50 ms of writing, after which a waiting curator gets a turn.
 BATCH_ROWS = 4000
@@ -68,7 +66,7 @@ def writing() -> Iterator[None]:
             _thread.is_writing = False
 
 
-def chunks(items: Iterable[Item], size: int = BATCH_ROWS) -> Iterator[list[Item]]:
+def chunks[Item](items: Iterable[Item], size: int = BATCH_ROWS) -> Iterator[list[Item]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk

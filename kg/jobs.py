@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.tasks import task
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from django_tasks import task
 from filelock import FileLock, Timeout
 
 from kg.errors import UserError
@@ -106,7 +106,7 @@ def execute(job: Job, listener: Listener | None = None) -> dict[str, Any]:
             if not queued.update(status=Job.Status.RUNNING, started_at=timezone.now()):
                 raise Cancelled("Cancelled.")
             result = import_string(job.function)(Reporter(job, listener), **job.arguments)
-        except (Cancelled, KeyboardInterrupt):
+        except Cancelled, KeyboardInterrupt:
             _end(job, Job.Status.CANCELLED)
             raise
         except Exception as error:

@@ -32,7 +32,7 @@ class Artifact:
     def recipe(self) -> Any:
         return json.loads((self.folder / "recipe.json").read_text("utf-8"))
 
-    def input(self, name: str) -> "Artifact":
+    def input(self, name: str) -> Artifact:
         return Artifact(self.folder.parent / self.recipe["inputs"][name])
 
     def table(self, name: str) -> pl.DataFrame:

@@ -29,14 +29,14 @@ class Choices:
     force: bool = False  # go live even if the result looks worse
 
     @classmethod
-    def of(cls, run: Job | None) -> "Choices":
+    def of(cls, run: Job | None) -> Choices:
         """A run's sources and settings, without what it was asked to do just once."""
         lasting = ("recipe", "overrides", "corpora", "vocabularies", "gold_sets")
         arguments = run.arguments if run else {}
         return cls(**{name: arguments[name] for name in lasting if name in arguments})
 
     @classmethod
-    def of_live_run(cls) -> "Choices":
+    def of_live_run(cls) -> Choices:
         return cls.of(lineage.live_run())
 
     @property

@@ -53,6 +53,7 @@ class TaggerSettings(TrainingSettings):
     )
     dictionary: bool = Field(True, description="The tagger also marks the seeds that it matches.")
     abbreviations: bool = Field(True, description="An abbreviation follows its long form's mark.")
+    compounds: bool = Field(True, description="Adjacent mentions of one type are one mention.")
     consistency: float = Field(
         0.5, ge=0, le=1, description="The weight of a word's repeats in the same document."
     )
@@ -206,6 +207,7 @@ RECIPES: dict[str, Overrides] = {
         "tagger.train_pieces": True,
         "tagger.tolerance": 0,
         "tagger.dictionary": False,
+        "tagger.compounds": False,
         "tagger.abbreviations": False,
         "tagger.consistency": 0,
         "tagger.threshold": 0.5,

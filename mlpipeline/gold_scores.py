@@ -51,7 +51,7 @@ def _unseen(gold: GoldVersion, versions: Sequence[GraphVersion]) -> Gold:
         if tagger and "steps" in tagger.report:
             trained_on.update(tagger.table("trained_on")["text_hash"])
     values = Decision.objects.filter(verdict=Verdict.BOUNDARY).values_list("value", flat=True)
-    decided_in = {value["place"][0] for value in values if value["place"]}
+    decided_in = {value["place"][0] for value in values if value and value["place"]}
     return {
         pk: marks[pk]
         for pk, text_hash in documents.order_by("pk").values_list("pk", "text_hash")

@@ -92,8 +92,8 @@ def _linked(
         codes[key][sense] = frozenset(qualified(*code) for code in member.codes)
     definitions = [d for sentence in defining for d in find_definitions(text, sentence)]
     for start, end, term, long_form in link_mentions(text, Dictionary(codes), codes, definitions):
-        member = entries.get(long_form or term)
-        yield Span(start, end, str(member.term) if member else ""), long_form and term
+        entry = entries.get(long_form or term)
+        yield Span(start, end, str(entry.term) if entry else ""), long_form and term
 
 
 def _with_the_graph(

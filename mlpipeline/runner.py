@@ -81,7 +81,7 @@ class Runner:
 
     @contextmanager
     def recording(self, name: str, title: str) -> Iterator[StageRun]:
-        afresh = {"started_at": timezone.now(), "seconds": None, "report": {}, "reused": False}
+        afresh = dict[str, Any](started_at=timezone.now(), seconds=None, report={}, reused=False)
         record, _ = StageRun.objects.update_or_create(afresh, job=self.reporter.job, name=name)
         self.reporter.step(title)
         started = time.monotonic()

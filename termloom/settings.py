@@ -34,7 +34,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "django_tasks",
     "django_tasks_db",
     "drf_spectacular_sidecar",
     "termloom",

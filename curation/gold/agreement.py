@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsInt
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Report:
             yield ["", "confusion", "", cell, "", None, None, None, count]
 
 
-def _figure(values: np.ndarray, spans: float) -> Figure:
+def _figure(values: np.ndarray, spans: SupportsInt) -> Figure:
     """The first value is the measured one, and any others are resamples."""
     if np.isnan(values[0]):
         return Figure(None)

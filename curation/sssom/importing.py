@@ -46,7 +46,9 @@ def create_sssom_import(
     if not 0 <= min_confidence <= 1:
         raise UserError("The least confidence is a number from 0 to 1.")
     arguments = {"files": list(files), "mode": str(mode), "min_confidence": min_confidence}
-    return jobs.create(KIND, f"Import SSSOM as {Mode(mode).label.lower()}", import_sssom, user, **arguments)
+    return jobs.create(
+        KIND, f"Import SSSOM as {Mode(mode).label.lower()}", import_sssom, user, **arguments
+    )
 
 
 def import_sssom(

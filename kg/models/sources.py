@@ -7,7 +7,7 @@ from kg.models.jobs import Job
 
 
 class SourceQuerySet(models.QuerySet["Source"]):
-    def visible(self) -> "SourceQuerySet":
+    def visible(self) -> SourceQuerySet:
         finished = Import.objects.filter(source=models.OuterRef("pk"), finished=True)
         return self.filter(models.Exists(finished)).order_by("name")
 
@@ -39,7 +39,7 @@ class Import(models.Model):
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):
-    def visible(self) -> "DocumentQuerySet":
+    def visible(self) -> DocumentQuerySet:
         return self.filter(first_import__finished=True)
 
 

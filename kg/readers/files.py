@@ -11,11 +11,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from kg.errors import BadFile
-
-Record = TypeVar("Record")
 
 MAX_LINE_LENGTH = 100_000_000
 MAX_WHOLE_FILE_LENGTH = 500_000_000
@@ -88,7 +86,7 @@ def _blaming(name: str) -> Iterator[None]:
         raise BadFile(name, None, cause) from error
 
 
-def read_all(
+def read_all[Record](
     paths: Iterable[str | Path], read: Callable[[InputFile], Iterable[Record]]
 ) -> Iterator[Record]:
     for path in map(Path, paths):

@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
+from typing import NamedTuple
 
 MATCHINGS = {
     "strict": "same boundaries and label",
@@ -20,10 +18,10 @@ class Span(NamedTuple):
     end: int
     label: str = ""
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
-    def shifted(self, distance: int) -> "Span":
+    def shifted(self, distance: int) -> Span:
         return Span(self.start + distance, self.end + distance, self.label)
 
 
@@ -109,7 +107,7 @@ class Counts:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
 
 
-def count_spans(
+def count_spans[Key: Hashable](
     predicted: Mapping[Key, Collection[Span]],
     gold: Mapping[Key, Collection[Span]],
     label: str | None = None,

@@ -1,6 +1,6 @@
 """Places where two sources give a term different ends."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kg.text.spans import Span
@@ -26,7 +26,7 @@ def disputes_in(
     predictions: Sequence[Span],
     predicted_elsewhere: Sequence[Span],
     phrases: Sequence[Span],
-    ends_a_name: Callable[[Span], bool],
+    ending_as_names: Sequence[Span],
 ) -> Iterator[Dispute]:
     """In one sentence. `predicted_elsewhere` are the places of all strings ever predicted."""
     for prediction in predictions:
@@ -44,6 +44,6 @@ def disputes_in(
         # In 'lithium levels' nobody doubts where the term ends.
         match [mention for mention in mentions if mention.overlaps(phrase)]:
             case [only] if _inside(only, phrase) and (
-                only.end == phrase.end or ends_a_name(phrase)
+                only.end == phrase.end or phrase in ending_as_names
             ):
                 yield Dispute(only, phrase._replace(label=only.label), PHRASE)

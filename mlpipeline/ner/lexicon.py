@@ -33,6 +33,7 @@ class Lexicon(BaseModel):
     threshold: float = LIKELY
     consistency: float = 0
     abbreviations: bool = False
+    compounds: bool = False
 
     @classmethod
     def of(cls, folder: str | Path) -> Self:
@@ -95,12 +96,24 @@ class Marker:
                     spans = [s for s in spans if s not in met] if met else spans
                     spans.append(Span(start, end, label))
         spans = self.rules.apply(text, spans, document)
+        if self.lexicon.compounds:
+            spans = _joined(text, spans)
         if self.lexicon.abbreviations:
             spans = _with_abbreviations(text, sentences, spans)
         if self.lexicon.consistency:
             spans = _with_repeats(text, spans)
         ruled = (Mark(*span) for span in self.rules.apply(text, spans, document))
         return [mark.span for mark in without_overlaps(ruled, Counter())]
+
+
+def _joined(text: str, spans: list[Span]) -> list[Span]:
+    """'hemorrhagic' and 'cystitis' are one name where only a space is between them."""
+    joined: list[Span] = []
+    for span in spans:
+        if joined and joined[-1].label == span.label and text[joined[-1].end : span.start] == " ":
+            span = span._replace(start=joined.pop().start)
+        joined.append(span)
+    return joined
 
 
 def _places(text: str, written: str) -> list[tuple[int, int]]:

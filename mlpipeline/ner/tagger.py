@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from kg.text.spans import Span
 from mlpipeline import batching
 from mlpipeline.ner.pieces import OVERLAP_TOKENS, Cutter, Pieces, windows
 from mlpipeline.progress import Progress
-
-Key = TypeVar("Key")
 
 TEXTS_AT_ONCE = 200
 OUTSIDE = "O"
@@ -65,7 +63,7 @@ class Tagger:
             dtype=np.float32,
         )
 
-    def read_each(
+    def read_each[Key](
         self, texts: Mapping[Key, str], sentences: Mapping[Key, Sequence[Span]], progress: Progress
     ) -> Iterator[tuple[Key, Words]]:
         keys = list(texts)

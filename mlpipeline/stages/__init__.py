@@ -104,7 +104,7 @@ STAGES = {
         ),
         Stage(
             "scorer", "Calibrate the pair scorer", "synonym_models:scorer",
-            "encoder", "scorer.crowd seed", model="pair scorer",
+            "encoder", "scorer.crowd seed", 2, model="pair scorer",
         ),
         Stage(
             "neighbours", "Find neighbours", "concepts:neighbours",

@@ -32,6 +32,7 @@ def lexicon_of(context: Context) -> Lexicon:
         threshold=settings.threshold,
         consistency=settings.consistency,
         abbreviations=settings.abbreviations,
+        compounds=settings.compounds,
     )
 
 

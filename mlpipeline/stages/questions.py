@@ -74,11 +74,8 @@ def _disputes(context: Context, ambiguous: set[str]) -> dict[str, Counter[tuple[
         for sentence in sentences[pk]:
             own = [_within(spans, sentence) for spans in (matches[pk], predictions[pk], elsewhere)]
             phrases = list(noun_phrases(text, sentence)) if language == "en" and any(own) else []
-            for short, long, reason in disputes_in(
-                *own,
-                phrases,
-                lambda span, text=text: shapes.ends_a_name(text[span.start : span.end]),
-            ):
+            named = [p for p in phrases if shapes.ends_a_name(text[p.start : p.end])]
+            for short, long, reason in disputes_in(own[0], own[1], own[2], phrases, named):
                 inner, outer = (tidy(text[span.start : span.end]) for span in (short, long))
                 if len(outer) <= MAX_TERM_LENGTH and shapes.fault(outer) not in MALFORMED:
                     keys = term_key(inner), term_key(outer)
@@ -89,7 +86,7 @@ def _disputes(context: Context, ambiguous: set[str]) -> dict[str, Counter[tuple[
 
 def _tallies(context: Context, keys: set[str]) -> tuple[Counter[str], dict[str, Tally]]:
     """By key: all places, and those that are not inside a longer mention."""
-    marked = defaultdict(list)
+    marked: dict[int, list[Span]] = defaultdict(list)
     for _, pk, spans in context.read("discovery", "occurrences").iter_rows():
         marked[pk] += [Span(start, end) for start, end, *_ in spans]
     dictionary, places, free = Dictionary(keys), Counter[str](), defaultdict[str, Tally](Tally)

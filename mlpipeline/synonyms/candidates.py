@@ -20,7 +20,7 @@ class Candidates:
     neighbours: np.ndarray
     neighbour_cosines: np.ndarray
 
-    def where(self, keep: np.ndarray) -> "Candidates":
+    def where(self, keep: np.ndarray) -> Candidates:
         pairs = self.left[keep], self.right[keep], self.cosine[keep]
         return Candidates(*pairs, self.neighbours, self.neighbour_cosines)
 

@@ -102,4 +102,4 @@ def _alignment(left: str, right: str, vectors: np.ndarray, row_of: dict[str, int
         sides.append((min(best), sum(best) / len(best), spelled))
     norms = float(sums[0] @ sums[0] * (sums[1] @ sums[1])) ** 0.5
     phrase = float(sums[0] @ sums[1]) / norms if norms else -1.0
-    return [*map(min, *sides), *map(max, *sides), phrase]
+    return [*map(min, *sides, strict=True), *map(max, *sides, strict=True), phrase]

@@ -65,8 +65,9 @@ def learn_substitutions(
     if same and different:
         clues = _hashed([(texts[a], texts[b]) for a, b in same + different])
         truth = np.arange(clues.shape[0]) < len(same)
-        model = LogisticRegression(solver="liblinear", dual=True, max_iter=2000, random_state=0)
-        weights[0] = model.fit(clues, truth).coef_[0]
+        used = np.unique(clues.indices)
+        model = LogisticRegression(solver="newton-cg", tol=1e-6).fit(clues[:, used], truth)
+        weights[0, used] = model.coef_[0]
         weights[1:] = np.stack([truth, ~truth]) @ clues
     return weights
 

@@ -53,7 +53,7 @@ class Window:
     present: Callable[[list[Any]], Sequence[Any]] = list
 
     @classmethod
-    def over(cls, rows: Sequence[Any], present: Any = list) -> "Window":
+    def over(cls, rows: Sequence[Any], present: Any = list) -> Window:
         return cls(lambda count, skipped: rows[skipped : skipped + count], present)
 
     def after(self, position: Any, limit: int) -> tuple[Sequence[Any], Any]:

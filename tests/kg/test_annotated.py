@@ -97,7 +97,7 @@ def test_what_a_format_cannot_hold_is_counted(file_format, lost):
     marks = [Mark(0, 10, "gene", "tagger", "TL:0000001", "why?"), Mark(6, 15, "protein")]
     record = Annotated(Text("doc", "BRCA1 gene test"), marks, date="2020-01-02")
     found, losses = round_trip(record, file_format)
-    assert len(losses) == len(lost) and all(map(str.startswith, sorted(losses), lost))
+    assert all(map(str.startswith, sorted(losses), lost, strict=True))
     assert lost or found._replace(file=None) == record
 
 

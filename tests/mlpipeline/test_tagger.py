@@ -90,6 +90,21 @@ def test_a_prediction_may_extend_a_seed_but_not_shorten_it():
     assert found == ["acute renal failure", "heart attack"]
 
 
+def test_adjacent_mentions_of_one_type_are_one_unless_a_curator_parted_them():
+    text, seeds = "iron dextran gout, iron", {"iron": "T", "dextran": "T", "gout": "other"}
+    assert combined(text, seeds=seeds, compounds=True) == ["iron dextran", "gout", "iron"]
+    parted = [Rule("iron dextran", [Span(0, 4, "T")])]
+    assert combined(text, seeds=seeds, compounds=True, rules=parted) == ["iron", "gout", "iron"]
+
+
+def test_a_decided_passage_is_swapped_in_with_its_own_marks():
+    decided = [Example("severe acne", [Span(0, 7, NO_TERM), Span(7, 11, "T")])] * 1000
+    example = Example("gout, " * 50, [Span(n * 6, n * 6 + 4, "T") for n in range(50)])
+    swapped = swap_mentions(example, {}, 0, random.Random(0), decided)
+    assert set(written(swapped.text, swapped.mentions)) == {"gout", "acne"}
+    assert swapped.text.count("severe") == len(swapped.spans) - 50
+
+
 def test_an_abbreviation_is_a_mention_only_if_its_long_form_is_one():
     text = "Renal failure (RF) and blood pressure (BP). RF raised BP."
     found = combined(text, seeds={"renal failure": "T", "BP": "T"}, abbreviations=True)
@@ -129,7 +144,7 @@ def test_each_source_of_boundary_disputes(match, prediction, elsewhere, phrase, 
         {"short": [short], "long": [long], "": []}[s]
         for s in (match, prediction, elsewhere, phrase)
     ]
-    found = list(disputes.disputes_in(*given, lambda span: False))
+    found = list(disputes.disputes_in(*given, []))
     assert found == ([(short, long, reason)] if reason else [])
 
 

@@ -69,7 +69,7 @@ def _rows(file: InputFile, columns: int) -> Iterator[list[str]]:
 def _atoms(file: InputFile) -> Iterator[Atom]:
     for row in _rows(file, NAME_COLUMNS):
         preferred = (row[1], row[2], row[4], row[6]) == ("ENG", "P", "PF", "Y")
-        yield Atom(row[0], row[1], preferred, *row[11:13], row[14], row[16] not in ("N", ""))
+        yield Atom(row[0], row[1], preferred, row[11], row[12], row[14], row[16] not in ("N", ""))
 
 
 def _why_not(atom: Atom, choices: Choices) -> str:

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from curation import log, queue
 from curation.models import Decision, ImportedMapping, Judgement, Queue, ReviewItem
 from curation.relations import is_a_relations
-from curation.sssom import queueing, reading
+from curation.sssom import reading
 from curation.sssom.importing import create_sssom_import, create_withdrawal
 from curation.synonyms import edits
 from kg import jobs

@@ -7,13 +7,25 @@ from typing import Any
 from kg import jobs
 from kg.errors import UserError
 from kg.exporting import replacing_file, write_tsv
+from kg.models import Job
 from kg.readers.vocabularies import read_term_list
 from kg.text.keys import term_key
 from mlpipeline import config, pruning
 from mlpipeline.runner import Runner
+from mlpipeline.runs import latest_arguments
 from mlpipeline.stages import tables
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
 
 SMALLEST_CROWD = 4096
+
+
+def create_clustering(author: User) -> Job:
+    """With the live run's settings. The caller adds the files."""
+    require(author, Role.CURATOR)
+    recipe, overrides = latest_arguments()
+    arguments = {"files": [], "recipe": recipe, "overrides": overrides}
+    return jobs.create("cluster", "Cluster terms", cluster, author, **arguments)
 
 
 def cluster(

@@ -10,6 +10,7 @@ from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file
+from kg.models import Job
 from kg.readers.corpora import Text, read_corpus
 from kg.text.spans import Mark, Span
 from mlpipeline.artifacts import Artifact
@@ -19,6 +20,8 @@ from mlpipeline.ner.networks import open_tagger
 from mlpipeline.ner.tagger import TEXTS_AT_ONCE, Words
 from mlpipeline.runner import artifact_store
 from mlpipeline.stages.tables import MODEL_FOLDER
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
 
 FORMATS = ("pubtator", "conll", "jsonl")
 
@@ -28,6 +31,14 @@ def latest_tagger(**conditions: Any) -> Artifact | None:
     trained = StageRun.objects.filter(name__in=["tagger", "gold_tagger"], report__has_key="steps")
     found = trained.filter(**conditions).order_by("pk").last()
     return Artifact(artifact_store().root / found.artifact) if found else None
+
+
+def create_tagging(file_format: str, author: User) -> Job:
+    """With the latest tagger. The caller adds the files."""
+    require(author, Role.CURATOR)
+    if file_format not in FORMATS:
+        raise UserError(f"Choose one of the formats: {', '.join(FORMATS)}.")
+    return jobs.create("tag", "Tag documents", tag, author, files=[], file_format=file_format)
 
 
 def tag(

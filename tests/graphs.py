@@ -16,7 +16,7 @@ from mlpipeline.publishing import publish
 from mlpipeline.stages import tables
 
 
-def _artifact(name, **frames):
+def artifact_of(name, **frames):
     def build(folder):
         for table, frame in frames.items():
             frame.write_parquet(folder / f"{table}.parquet")
@@ -63,10 +63,10 @@ def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **r
         for name in ("occurrences", "candidates", "questions")
     }
     made = {
-        "documents": _artifact("documents", documents=sources.documents()),
-        "questions": _artifact("questions", questions=given.pop("questions")),
-        "discovery": _artifact("discovery", terms=terms, **given),
-        "grouping": _artifact("grouping", groups=groups, doubts=doubts),
+        "documents": artifact_of("documents", documents=sources.documents()),
+        "questions": artifact_of("questions", questions=given.pop("questions")),
+        "discovery": artifact_of("discovery", terms=terms, **given),
+        "grouping": artifact_of("grouping", groups=groups, doubts=doubts),
     }
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)

@@ -1,17 +1,15 @@
 """Exports, tagging and clustering from the browser. Each is a job that ends in a download."""
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from curation import feedback, graph_export
-from kg import jobs
 from kg.graph import store
 from kg.models import Job
 from kg.views.jobs import start, uploads_in
 from mlpipeline import tagging
-from mlpipeline.clustering import cluster
-from mlpipeline.runs import latest_arguments
+from mlpipeline.clustering import create_clustering
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
 
@@ -44,26 +42,13 @@ def start_feedback_export(request: Request) -> HttpResponse:
 @require_POST
 @role_required(Role.CURATOR)
 def start_tagging(request: Request) -> HttpResponse:
-    uploads, file_format = uploads_in(request), request.POST.get("format")
-    if file_format not in tagging.FORMATS:
-        raise Http404
-    job = jobs.create(
-        "tag", "Tag documents", tagging.tag, request.user, files=[], file_format=file_format
-    )
+    uploads, file_format = uploads_in(request), request.POST.get("format", "")
+    job = tagging.create_tagging(file_format, request.user)
     return start(job, uploads, f"tagged.{file_format}")
 
 
 @require_POST
 @role_required(Role.CURATOR)
 def start_clustering(request: Request) -> HttpResponse:
-    uploads, (recipe, overrides) = uploads_in(request), latest_arguments()
-    job = jobs.create(
-        "cluster",
-        "Cluster terms",
-        cluster,
-        request.user,
-        files=[],
-        recipe=recipe,
-        overrides=overrides,
-    )
-    return start(job, uploads, "groups.tsv")
+    uploads = uploads_in(request)
+    return start(create_clustering(request.user), uploads, "groups.tsv")

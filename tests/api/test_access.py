@@ -11,7 +11,7 @@ from tests.api.calls import Caller, operations, rolled_back
 from tests.api.world import TEXTS
 
 SERVICE = {name for name, (_, path, _) in operations().items() if "/reconcile/" in path}
-READING_POSTS = {"look_up", "mark", "reconcile"}
+READING_POSTS = {"look_up", "mark", "plan_run", "reconcile"}
 
 
 def statuses(caller_for, examples):

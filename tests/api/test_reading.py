@@ -35,12 +35,13 @@ def test_pages_of_any_size_give_the_same_rows(world, examples):
     """And a page of many rows takes no more queries than a page of one."""
     api, walked = Caller(world.admin), 0
     api("get_me")
-    for name, (*_, described) in operations().items():
+    for name in operations():
         if name.startswith("list_"):
-            ids = examples[name].ids
-            whole = api(name, *ids)
-            assert whole["next"] is None and whole["results"] == api.rows(name, *ids, limit=2)
-            assert cost(api, name, *ids) == cost(api, name, *ids, limit=1), described["summary"]
+            _, ids, query = examples[name]
+            whole = api(name, *ids, **query)
+            assert whole["next"] is None
+            assert whole["results"] == api.rows(name, *ids, limit=2, **query)
+            assert cost(api, name, *ids, **query) == cost(api, name, *ids, limit=1, **query), name
             walked += len(whole["results"]) > 2
     assert walked >= 10
 

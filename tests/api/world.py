@@ -10,13 +10,18 @@ from curation.gold import handout, versions
 from curation.label_studio import connection
 from curation.models import Dispute
 from curation.models.label_studio import StudioAccount, StudioAnswer, StudioProject
+from curation.releases.making import create_release
+from curation.sssom.importing import create_sssom_import
 from curation.synonyms import edits
 from kg import jobs
 from kg.graph import ledger
 from kg.importing import create_import
-from kg.models import Document, Source
+from kg.models import Document, Job, Source
 from kg.text.dictionary import Dictionary
+from mlpipeline.models import Comparison, StageRun
+from mlpipeline.runs import create_run
 from mlpipeline.stages import tables
+from mlpipeline.versions import objections_to
 from termloom.accounts.models import Role, User
 from tests import gold_sets, graphs
 from tests.installation import PASSWORD
@@ -39,13 +44,14 @@ CONCEPTS = [
     (DISEASE, "", ["cat"]),
 ]
 PAIRS = [("gout", "podagra", "near"), ("heparin", "heparinic acid", "audit")]
+MAPPINGS = "subject_id\tpredicate_id\tobject_id\nMESH:D001168\tskos:exactMatch\tHGNC:1516\n"
 
 
 def curie(text):
     return ledger.curie(graphs.concept(text))
 
 
-def publish():
+def publish(gate=None):
     members = [
         (text, n, type_, code) for n, (type_, code, own) in enumerate(CONCEPTS) for text in own
     ]
@@ -67,6 +73,7 @@ def publish():
         occurrences=[(*key, spans) for key, spans in places.items()],
         candidates=[("zorbex", "low confidence", DRUG, 1, 0.4)],
         questions=QUESTIONS,
+        gate=gate,
     )
 
 
@@ -84,11 +91,34 @@ def with_graph(write):
     publish()
     documents = [Document.objects.get(text=text).pk for text in TEXTS]
     sources = dict(Source.objects.values_list("name", "pk"))
-    return SimpleNamespace(**people, **sources, documents=documents)
+    return SimpleNamespace(**people, **sources, documents=documents, write=write)
+
+
+def _add_runs(world):
+    """A version in each role, a model, a run that failed, a release and an SSSOM import."""
+    publish(gate=objections_to)
+    publish(gate=lambda *given: ["It is worse."])
+    world.comparison = Comparison.objects.get().pk
+    examples = tables.table(tables.EXAMPLES, [("gout", 1, False)])
+    world.model = StageRun.objects.create(
+        job_id=graphs.run_of("live"),
+        name="encoder",
+        artifact=graphs.artifact_of("encoder", examples=examples).key,
+        seconds=1,
+        report={"steps": 1},
+    ).pk
+    world.failed_run = create_run().pk
+    Job.objects.filter(pk=world.failed_run).update(status=Job.Status.FAILED)
+    jobs.execute(create_release(world.admin, "first", "", ["tsv"]))
+    mappings = world.write("mappings.tsv", MAPPINGS)
+    imported = create_sssom_import(world.curator, [mappings], "review")
+    jobs.execute(imported)
+    world.mappings = imported.pk
 
 
 def add_work(world):
     """Judgements, a dispute of each kind, a frozen version, and answers from Label Studio."""
+    _add_runs(world)
     world.judgement = graphs.answer(world.curator, "arthritis", "broader", "gout")
     merged = edits.merge(world.colleague, graphs.concept("gout"), graphs.concept("arthritis"))
     world.dispute = merged.pk

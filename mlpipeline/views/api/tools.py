@@ -6,7 +6,6 @@ from rest_framework import serializers
 
 from curation.models.gold import Machine
 from curation.views.api.gold.sets import set_of
-from kg import jobs
 from kg.models import Job
 from kg.views.api.jobs import started, starts_job
 from kg.views.api.shapes import ConceptId
@@ -14,7 +13,6 @@ from mlpipeline import clustering, tagging
 from mlpipeline.gold_training import create_training
 from mlpipeline.marking import LONGEST_TEXT, Marking, mark_text
 from mlpipeline.predictions import create_prediction
-from mlpipeline.runs import latest_arguments
 from mlpipeline.views.api.runs import settings_field
 from termloom.accounts.access import Request
 from termloom.accounts.models import Role
@@ -70,19 +68,14 @@ def mark(request: Request, text: str) -> Marking:
 @starts_job(role=Role.CURATOR, body=FilesToTag)
 def tag(request: Request, files: list[Any], file_format: str) -> Job:
     """Tag documents with the latest tagger."""
-    job = jobs.create(
-        "tag", "Tag documents", tagging.tag, request.user, files=[], file_format=file_format
-    )
+    job = tagging.create_tagging(file_format, request.user)
     return started(job, files, f"tagged.{file_format}")
 
 
 @starts_job(role=Role.CURATOR, body=TermFiles)
 def cluster(request: Request, files: list[Any]) -> Job:
     """Group a list of terms, one a line, into synonyms."""
-    recipe, overrides = latest_arguments()
-    arguments = {"files": [], "recipe": recipe, "overrides": overrides}
-    job = jobs.create("cluster", "Cluster terms", clustering.cluster, request.user, **arguments)
-    return started(job, files, "groups.tsv")
+    return started(clustering.create_clustering(request.user), files, "groups.tsv")
 
 
 @starts_job(role=Role.ADMIN, body=Training)

@@ -1,4 +1,4 @@
-from mlpipeline.views.api import runs, status, tools, versions
+from mlpipeline.views.api import runs, status, tools, trained_models, versions
 from termloom.api.operations import route
 
 urlpatterns = [
@@ -16,6 +16,12 @@ urlpatterns = [
     route("comparisons/", get=versions.list_comparisons, post=versions.compare_versions),
     route("comparisons/<id:pk>/", get=versions.get_comparison),
     route("comparisons/<id:pk>/changes/", get=versions.list_changes),
+    route("models/", get=trained_models.list_models),
+    route("models/<id:pk>/", get=trained_models.get_model),
+    route("models/<id:pk>/data/", get=trained_models.list_training_data),
+    route("models/<id:pk>/decisions/", get=trained_models.list_decisions_used),
+    route("terms/<id:pk>/provenance/", get=trained_models.get_term_provenance),
+    route("judgements/<id:pk>/provenance/", get=trained_models.get_judgement_provenance),
     route("mark/", post=tools.mark),
     route("tag/", post=tools.tag),
     route("cluster/", post=tools.cluster),

@@ -65,7 +65,7 @@ def main():
         program = f"from {__spec__.name} import with_the_pipeline as tag; tag(*{paths + best!r})"
         theirs, _ = harness.timed(subprocess.check_call, [sys.executable, "-c", program])
         runs = {"pipeline": (theirs, bc5cdr.read_tagged(Path(paths[2])))}
-        for arithmetic in ("auto", "bfloat16", "float32"):
+        for arithmetic in ("auto", "float32"):
             chosen = f"--arithmetic={arithmetic}"
             runs[arithmetic] = harness.timed(bc5cdr.tag, installation, file, folder, chosen)
     harness.report(

@@ -22,8 +22,10 @@ class Details(NamedTuple):
     only_here: bool = False
     moved_start: int = 0
     moved_end: int = 0
+    code: str = ""  # of the entry that a concept maps to
     comment: str = ""
     token: str = ""
+    reviewer: str = ""  # who gave the answer, if not the person who records it
 
 
 def ids_in(subject: str, name: str, count: int) -> list[int]:
@@ -54,6 +56,8 @@ def record_answer(
     for item in queue.find(version, [subject]):
         evidence = {"band": item.band, "cosine": item.cosine, "chance": item.chance}
         fields |= {"evidence": evidence | {"version": version}, "pattern": item.pattern}
+    if details.reviewer:
+        fields["evidence"] = fields.get("evidence", {}) | {"reviewer": details.reviewer}
     return log.record(
         version,
         user,
@@ -68,7 +72,7 @@ def record_answer(
 
 
 def latest_answer(user: User, name: str) -> int | None:
-    """The user's newest judgement in a queue that is not undone."""
+    """The user's newest judgement that is not undone, in a queue or, without a name, in any."""
     own = Judgement.objects.filter(author=user, action=Judgement.Action.ANSWER, undone_by=None)
-    in_queue = own.filter(subject__startswith=f"{name}:").order_by("pk")
+    in_queue = own.filter(subject__startswith=name and f"{name}:").order_by("pk")
     return in_queue.values_list("pk", flat=True).last()

@@ -9,8 +9,8 @@ from itertools import combinations, pairwise
 
 from rapidfuzz.fuzz import token_sort_ratio
 
-from curation.verdicts import APART, Statement, Verdict
-from kg.graph.members import Member, Summary, summarise
+from curation.verdicts import APART, OF_CONCEPTS, Statement, Verdict
+from kg.graph.members import APPROVED, CANDIDATE, DEPRECATED, Member, Summary, summarise
 from kg.graph.partition import Partition
 from kg.types.scheme import as_vote
 
@@ -33,8 +33,28 @@ def joined_by_decisions(terms: Iterable[int], statements: Iterable[Statement]) -
     return partition
 
 
+def about_concepts(statements: Sequence[Statement]) -> list[tuple[int, Statement]]:
+    """Each decision about a whole concept, with the term that it goes with now."""
+    found: list[tuple[int, Statement]] = []
+    for s in statements:
+        if s.verdict in OF_CONCEPTS:
+            found.append((s.left, s))
+        elif s.verdict == Verdict.REANCHOR:
+            found = [(s.left if term == s.right else term, own) for term, own in found]
+    return found
+
+
+def status_by(said: Iterable[Statement]) -> str:
+    """Of two concepts that were merged, the approved one decides."""
+    given = {s.value["status"] for s in said if s.verdict == Verdict.STATUS}
+    return next((status for status in (APPROVED, DEPRECATED) if status in given), CANDIDATE)
+
+
 def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
-    """Every member in its group, rejected ones too. `members` holds both ends of each 'same'."""
+    """Every member in its group, rejected ones too. `members` holds both ends of each tie.
+
+    A concept with a status holds the terms that it had then, and the machine adds none.
+    """
     partition = joined_by_decisions(members, statements)
     machine_groups: dict[int, list[Member]] = defaultdict(list)
     for term in sorted(members):
@@ -42,9 +62,13 @@ def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
         partition.add_codes(term, member.codes)
         if member.machine_group is not None:
             machine_groups[member.machine_group].append(member)
+    pinned: dict[int, set[int]] = defaultdict(set)
+    for anchor, term in _links(statements, [Verdict.PIN]):
+        pinned[anchor] |= {anchor, term}
+    pinned_groups = [[members[term] for term in sorted(terms)] for terms in pinned.values()]
 
     reach = joined_by_decisions(members, statements)
-    for group in machine_groups.values():
+    for group in (*machine_groups.values(), *pinned_groups):
         for member in group:
             reach.merge(group[0].term, member.term)
     apart: dict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -52,18 +76,29 @@ def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
         if a in members and b in members and reach.together(a, b):
             apart[reach.root[a]].append((a, b))
 
-    links = [
-        link
-        for group in machine_groups.values()
-        for link in _machine_links(group, contested=reach.root[group[0].term] in apart)
-    ]
-    for by_machine, _, a, b in sorted(links):
-        roots = {partition.root[a], partition.root[b]}
-        if len(roots) == 1 or (by_machine and partition.codes_clash(a, b)):
-            continue
-        forbidden = apart.get(reach.root[a], ())
-        if not any({partition.root[x], partition.root[y]} == roots for x, y in forbidden):
-            partition.merge(a, b)
+    def rebuild(groups: Iterable[list[Member]], heeds_codes: bool) -> None:
+        links = [
+            link
+            for group in filter(None, groups)
+            for link in _machine_links(group, contested=reach.root[group[0].term] in apart)
+        ]
+        for by_machine, _, a, b in sorted(links):
+            roots = {partition.root[a], partition.root[b]}
+            if len(roots) == 1 or (heeds_codes and by_machine and partition.codes_clash(a, b)):
+                continue
+            forbidden = apart.get(reach.root[a], ())
+            if not any({partition.root[x], partition.root[y]} == roots for x, y in forbidden):
+                partition.merge(a, b)
+
+    rebuild(pinned_groups, heeds_codes=False)
+    closed = {
+        term
+        for anchor, s in about_concepts(statements)
+        if status_by([s]) != CANDIDATE
+        for term in partition.group(anchor)
+    }
+    groups: Iterable[list[Member]] = machine_groups.values()
+    rebuild(([m for m in group if m.term not in closed] for group in groups), heeds_codes=True)
     return partition
 
 
@@ -105,6 +140,9 @@ def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[li
             preferred[partition.root[s.left]] = s.left
         elif s.left in members and s.verdict == Verdict.TYPES:
             types[partition.root[s.left]] = s.value
+    said: dict[int, list[Statement]] = defaultdict(list)
+    for term, s in about_concepts(statements):
+        said[partition.root[term]].append(s)
     result = []
     for group in partition.groups():
         if terms := [term for term in group if term in present]:
@@ -112,6 +150,8 @@ def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[li
             summary = summarise([members[term] for term in terms], types.get(root, ()), votes)
             if root in preferred:
                 summary = summary._replace(preferred=preferred[root])
+            if root in said:
+                summary = summary._replace(status=status_by(said[root]))
             result.append((terms, summary))
     return result
 

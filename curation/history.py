@@ -23,6 +23,10 @@ PHRASES = {
     Verdict.TYPES: "has the types",
     Verdict.IS_TERM: "is a term of the type",
     Verdict.BOUNDARY: "against",
+    Verdict.STATUS: "is",
+    Verdict.DEFINITION: "is defined as",
+    Verdict.NOTE: "has the note",
+    Verdict.MAPPING: "maps to",
 }
 
 
@@ -65,6 +69,14 @@ def detail_of(decision: Decision) -> str:
     value = decision.value or []
     if not isinstance(value, dict):
         return "; ".join(value[-1:] if decision.verdict == Verdict.IS_TERM else value)
+    if decision.verdict == Verdict.STATUS:
+        return value["status"]
+    if decision.verdict == Verdict.MAPPING:
+        return (
+            f"{value['label']} ({value['code']}, {value['match']})" if value["code"] else "nothing"
+        )
+    if "text" in value:
+        return f"“{value['text']}”" if value["text"] else "nothing"
     marked = " and ".join(f"“{value['passage'][start:end]}”" for start, end, *_ in value["marks"])
     return (
         f"is marked as {marked or 'no term'} {'in one place' if value['place'] else 'everywhere'}"
@@ -90,6 +102,7 @@ class Brief(NamedTuple):
     answer: str
     status: Status
     is_local: bool
+    subject: str
 
 
 def brief(judgement: int) -> Brief:
@@ -102,4 +115,4 @@ def brief(judgement: int) -> Brief:
         WHERE j.id = :judgement""",
         judgement=judgement,
     )
-    return Brief(left, right, answer, Status(status), "@" in subject)
+    return Brief(left, right, answer, Status(status), "@" in subject, subject)

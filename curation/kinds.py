@@ -1,10 +1,12 @@
 """The kinds of review that share the one queue."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from curation.answering import Details
-from curation.queue import Item
+from curation.mapping import answers as mappings
+from curation.mapping.cards import mapping_card
+from curation.queue import Item, open_count
 from curation.synonyms import answers as synonyms
 from curation.synonyms.cards import build_card
 from curation.terms import boundaries, candidates, cards
@@ -22,6 +24,9 @@ class Kind(NamedTuple):
     answer: Callable[[User, str, str, Details], int]
     statements_for: Callable[[int, str, str], list[Statement]]
     build_card: Callable[[User, int, str, Item | None], Any]
+    terms_of: Callable[[str], Collection[int]]  # of a subject
+    # From a subject, an answer and its details: the answer as it is stored and compared.
+    encode: Callable[[str, str, Details], str] = lambda subject, answer, details: answer
 
     @property
     def templates(self) -> dict[str, str]:
@@ -39,18 +44,30 @@ KINDS = {
         Kind(
             synonyms.QUEUE, "Synonyms", "Do these mean the same?", "synonym pairs",
             synonyms.ANSWERS, synonyms.answer_pair, synonyms.statements_for, build_card,
+            synonyms.terms_of,
         ),
         Kind(
             boundaries.QUEUE, "Boundaries", "Where does the term end?", "boundary disputes",
             boundaries.ANSWERS, boundaries.answer_boundary, boundaries.statements_for,
-            cards.boundary_card,
+            cards.boundary_card, lambda subject: [t.pk for t in boundaries.terms_of(subject)],
         ),
         Kind(
             candidates.QUEUE, "New terms", "Is this a term, and of which type?", "new terms",
             candidates.ANSWERS, candidates.answer_term, candidates.statements_for, cards.term_card,
+            lambda subject: [candidates.term_of(subject).pk],
+            lambda subject, answer, details: candidates.encoded(answer, details.type_name),
+        ),
+        Kind(
+            mappings.QUEUE, "Mappings", "Which entry is this concept?", "mappings",
+            mappings.ANSWERS, mappings.answer_mapping, mappings.statements_for, mapping_card,
+            lambda subject: mappings.parts_of(subject)[:1], mappings.encoded,
         ),
     ]
 }  # fmt: skip
+
+
+def open_counts(version: int | None) -> list[tuple[Kind, int]]:
+    return [(kind, open_count(name, version)) for name, kind in KINDS.items()]
 
 
 def kind_of(subject: str) -> Kind:
@@ -61,3 +78,8 @@ def kind_of(subject: str) -> Kind:
 
 def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     return kind_of(subject).statements_for(version, subject, answer)
+
+
+def encoded(subject: str, answer: str, details: Details) -> str:
+    """For a ruling. One on an edit has no subject."""
+    return kind_of(subject).encode(subject, answer, details) if subject else answer

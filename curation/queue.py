@@ -5,18 +5,24 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from curation import grouping
 from curation.models import LIVE, Judgement, ReviewItem, Status
 from curation.regrouping import Component
+from curation.scope import WHOLE, Scope
+from curation.terminology.facts import facts_in
 from curation.verdicts import APART, MARKING, Verdict
 from kg import database
 from kg.graph import store
 from kg.graph.members import Member
 
-# The queue whose items are about two concepts. The others are about how a string is written.
+# The queue whose items are about two concepts. The others are about one concept or one string.
 PAIRS = "synonym"
+MAPPINGS = "mapping"
+# The priority of what a run would change in approved concepts.
+PROPOSALS_FIRST = 1e6
 LEASE_SECONDS = 15 * 60
 # How many answers to a pattern weigh as much as the model's own opinion of an item.
 PRIOR_WEIGHT = 2.0
@@ -41,10 +47,13 @@ _FILTERS = {
     "type": "(i.left_type = :type OR i.right_type = :type)",
     "language": "i.language = :language",
     "band": "i.band = :band",
-    "corpus": f"""CASE WHEN i.queue_id = '{PAIRS}'
+    "corpus": f"""CASE WHEN i.queue_id IN ('{PAIRS}', '{MAPPINGS}')
         THEN {_IN_CORPUS.format("kg_occurrence", "i.left_id, i.right_id")}
         ELSE {_IN_CORPUS.format("kg_sighting", "COALESCE(i.right_id, i.left_id)")} END""",
 }
+# Pairs that are asked about although they are in one concept.
+_TOGETHER = (ReviewItem.Band.AUDIT, ReviewItem.Band.LEAVING)
+_UNWEIGHED = (*_TOGETHER, ReviewItem.Band.JOINING)
 
 
 class Item(NamedTuple):
@@ -65,6 +74,10 @@ class Item(NamedTuple):
     right_concept: int | None
 
     @property
+    def terms(self) -> list[int]:
+        return [term for term in (self.left, self.right) if term]
+
+    @property
     def concepts(self) -> set[int | None]:
         return {self.left_concept, self.right_concept}
 
@@ -75,6 +88,14 @@ class Filters:
     corpus: int | None = None
     language: str = ""
     band: str = ""
+    scope: Scope = WHOLE  # either term's concept may be in it
+
+    def conditions(self, queue: str, version: int) -> tuple[str, dict[str, Any]]:
+        """SQL about the item `i`, and its parameters."""
+        active = {name: value for name in _FILTERS if (value := getattr(self, name))}
+        wanted = ["i.queue_id = :queue", *(_FILTERS[name] for name in active)]
+        wanted += [self.scope.touches(version, "i.left_id", "i.right_id")] if self.scope else []
+        return " AND ".join(wanted), active | {"queue": queue}
 
 
 def find(version: int, subjects: Collection[str]) -> list[Item]:
@@ -119,8 +140,7 @@ def deal(
     with store.graph_lock() as version:
         if version is None:
             return None, []
-        active = {name: value for name, value in vars(filters).items() if value}
-        wanted = ["i.queue_id = :queue", *(_FILTERS[name] for name in active)]
+        wanted, active = filters.conditions(queue, version)
         held = find(version, in_hand) if in_hand else []
         dealt: list[Item] = []
         while len(dealt) < count:
@@ -130,12 +150,19 @@ def deal(
             else:
                 busy = {item.right or item.left for item in held + dealt}
                 elsewhere = ["COALESCE(i.right_id, i.left_id) NOT IN :busy"] if busy else []
-            best = f"{' AND '.join(wanted + elsewhere)} ORDER BY i.priority DESC LIMIT 1"
-            if not (found := _available(user, version, best, queue=queue, busy=busy, **active)):
+            best = f"{' AND '.join([wanted, *elsewhere])} ORDER BY i.priority DESC LIMIT 1"
+            if not (found := _available(user, version, best, busy=busy, **active)):
                 break
             dealt += found
         hold(user, held + dealt)
         return version, dealt
+
+
+def best_items(queue: str, user: int, version: int, count: int, filters: Filters) -> list[Item]:
+    """What the user could be dealt, without leasing it."""
+    wanted, active = filters.conditions(queue, version)
+    best = f"{wanted} ORDER BY i.priority DESC LIMIT :count"
+    return _available(user, version, best, count=count, **active)
 
 
 def deal_around(
@@ -178,7 +205,7 @@ class Implications:
     """What the standing decisions already say about pairs of terms."""
 
     def __init__(self, component: Component, outsiders: Mapping[int, Member]) -> None:
-        members = component.members | dict(outsiders)
+        self.component, members = component, component.members | dict(outsiders)
         self.apart = {
             frozenset(members[term].concept for term in s.terms if term in members)
             for s in component.standing
@@ -199,6 +226,19 @@ class Implications:
             return "answered"
         return "implied" if term in self.judged_strings else "open"
 
+    @cached_property
+    def mapped(self) -> set[tuple[int, int]]:
+        """Each concept with the vocabularies that it has a mapping to."""
+        found = facts_in(self.component).items()
+        return {(concept, m.vocabulary) for concept, facts in found for m in facts.mappings}
+
+    def state_of_mapping(self, item: Item, voted: str | None) -> str:
+        if voted and voted != Status.WAITING:
+            return "answered"
+        vocabulary = int(item.subject.rpartition(":")[2])
+        is_settled = not item.left_concept or (item.left_concept, vocabulary) in self.mapped
+        return "implied" if is_settled else "open"
+
     def state(
         self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
     ) -> str:
@@ -206,7 +246,7 @@ class Implications:
         if voted and voted != Status.WAITING:
             return "answered"
         confirmed = self.confirmed.get(terms[0], -1) == self.confirmed.get(terms[1], -2)
-        if band == ReviewItem.Band.AUDIT:
+        if band in _TOGETHER:
             implied = confirmed or len(concepts) == 2
         else:
             # A machine's merge does not answer for the rater whom an answer is waiting for.
@@ -267,11 +307,13 @@ def synchronise(version: int, component: Component) -> None:
         item = Item(*fields)
         if item.queue == PAIRS:
             state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
+        elif item.queue == MAPPINGS:
+            state = implications.state_of_mapping(item, voted)
         else:
             state = implications.state_of_string(item.right or item.left, voted)
         if state != item.state:
             changes[item.queue, item.state, state].append(item.id)
-        if state == "open" and item.queue == PAIRS and item.band != ReviewItem.Band.AUDIT:
+        if state == "open" and item.queue == PAIRS and item.band not in _UNWEIGHED:
             still_open.append(item)
     if still_open:
         _reweigh(version, still_open)

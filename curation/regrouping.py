@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from curation import grouping
-from curation.verdicts import Statement, Verdict
+from curation.verdicts import TYING, Statement
 from kg import database
 from kg.graph import ledger, store
 from kg.graph.identity import Holdings, holdings
 from kg.graph.members import Member, Summary
-from kg.models import FormerTerm, GraphVersion, Membership, Term
+from kg.models import ChangedConcept, FormerTerm, GraphVersion, Membership, Term
 
 _DECISIONS = """SELECT d.verdict, d.left_id, d.right_id, d.value, d.derived, d.id
     FROM curation_decision d"""
@@ -18,7 +18,7 @@ _DECISIONS = """SELECT d.verdict, d.left_id, d.right_id, d.value, d.derived, d.i
 
 @dataclass
 class Component:
-    """Terms that no machine group and no 'same' decision ties to any term outside."""
+    """Terms that no machine group and no decision ties to any term outside."""
 
     members: dict[int, Member]
     standing: list[Statement]
@@ -64,9 +64,7 @@ def load_component(version: int, terms: Iterable[int]) -> Component:
             "(d.left_id IN :terms OR d.right_id IN :terms) AND d.status = 'standing'",
             terms=set(members),
         )
-        wanted = {
-            t for s in standing if s.verdict == Verdict.SAME for t in s.terms
-        } - members.keys()
+        wanted = {t for s in standing if s.verdict in TYING for t in s.terms} - members.keys()
     return Component(members, standing)
 
 
@@ -103,6 +101,10 @@ def write_version(
     summaries = _place(component, current, {c: t for c, t in former.items() if c not in current})
     store.insert_members(version, component.members.values())
     store.insert_concepts(version, summaries)
+    if live:
+        now = holdings([(term, member.concept) for term, member in component.members.items()])
+        changed = ((version, c) for c, terms in now.items() if terms != current.get(c))
+        database.insert(ChangedConcept, "version_id concept_id", changed)
     _count(version, sum(s.term_count for s in summaries.values()), len(summaries))
     return component, summaries
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef
 
 from curation import log, queue
+from curation.mapping.queueing import ask_mappings
 from curation.models import Change, Judgement, ReviewItem, Status
 from curation.refreshing import recount_for, refresh, regroup_terms
 from curation.regrouping import statements
@@ -54,6 +55,7 @@ def catch_up(version: int, after: int) -> int:
 def carry_over(live: int | None, version: int) -> None:
     """Keep the questions that are on someone's screen, or that wait for another rater."""
     ask_imported_pairs(version)
+    ask_mappings(version)
     old = ReviewItem.objects.filter(version=live or 0)
     waiting = Judgement.objects.filter(decisions__status=Status.WAITING).values("subject")
     new = ReviewItem.objects.filter(version=version)

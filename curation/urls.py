@@ -8,11 +8,14 @@ from curation.views import (
     dropped,
     neighbourhood,
     releases,
+    repair,
     reports,
     review,
     sssom,
+    team,
 )
 from curation.views.gold import agreement, editor, files, rulings, sets
+from curation.views.terminology import hierarchy, sheets, subsets, table
 
 
 class ReleaseConverter(StringConverter):
@@ -24,11 +27,32 @@ register_converter(ReleaseConverter, "release")
 urlpatterns = [
     path("review/", review.review, name="review"),
     path("review/answer/", review.answer, name="answer"),
+    path("review/sheets/", sheets.sheets, name="sheets"),
+    path("review/sheets/export/", sheets.export, name="export_sheet"),
+    path("review/sheets/<id:pk>/", sheets.sheet, name="sheet"),
     path("review/<name>/", review.review, name="queue"),
     path("review/<name>/undo/", review.undo_last, name="undo_last"),
     path("concepts/dropped/", dropped.dropped, name="dropped"),
     path("concepts/dropped/<id:term>/restore/", dropped.restore_term, name="restore"),
     path("review/around/<id:term>/", neighbourhood.neighbourhood, name="neighbourhood"),
+    path("concepts/table/", table.concept_table, name="table"),
+    path("concepts/table/act/", table.act, name="bulk"),
+    path("concepts/table/save/", table.save, name="save_filters"),
+    path("concepts/views/<id:pk>/delete/", table.delete_view, name="delete_view"),
+    path("concepts/hierarchy/", hierarchy.hierarchy, name="hierarchy"),
+    path("concepts/new/", hierarchy.create, name="create_concept"),
+    path("concepts/subsets/", subsets.list_subsets, name="subsets"),
+    path("concepts/subsets/<id:pk>/", subsets.subset, name="subset"),
+    path("concepts/subsets/<id:pk>/update/", subsets.update, name="update_subset"),
+    path("concepts/subsets/<id:pk>/delete/", subsets.delete, name="delete_subset"),
+    path("team/", team.dashboard, name="dashboard"),
+    path("team/activity/", team.feed, name="activity"),
+    path("team/assignments/", team.assignments, name="assignments"),
+    path("team/assignments/<id:pk>/remove/", team.unassign, name="unassign"),
+    path("team/guidelines/", team.set_guidelines, name="set_guidelines"),
+    path("team/repair/", repair.repair, name="repair"),
+    path("team/repair/<id:pk>/restore/", repair.restore, name="restore_reverted"),
+    path("team/repair/sources/<id:pk>/", repair.withdraw, name="withdraw"),
     path("disputes/", disputes.disputes, name="disputes"),
     path("disputes/<id:pk>/rule/", disputes.rule, name="rule"),
     path("edit/<id:concept>/", concepts.edit, name="edit_concept"),

@@ -17,10 +17,20 @@ class Verdict(StrEnum):
     # The left term lies inside the right one. Its value has a `passage`, the passage's `marks`
     # as [start, end, term, type], and a `place` as [document, start], or [] for everywhere.
     BOUNDARY = "boundary"
+    # These four speak of the left term's concept.
+    STATUS = "status"  # its value has the `status`, and perhaps a term of its `replacement`
+    DEFINITION = "definition"  # its value has the `text`
+    NOTE = "note"
+    MAPPING = "mapping"  # its value has the `vocabulary`, `match`, `code` and `label`
+    PIN = "pin"  # the right term was in the left one's concept when that got its status
+    REANCHOR = "reanchor"  # what was said of the right term's concept now goes with the left term
 
 
 APART = frozenset({Verdict.DIFFERENT, Verdict.BROADER, Verdict.NARROWER})
 MARKING = frozenset({Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.BOUNDARY})
+OF_CONCEPTS = frozenset({Verdict.STATUS, Verdict.DEFINITION, Verdict.NOTE, Verdict.MAPPING})
+# The two terms of these are regrouped together.
+TYING = frozenset({Verdict.SAME, Verdict.PIN, Verdict.REANCHOR})
 
 
 class Statement(NamedTuple):

@@ -50,6 +50,8 @@ def hidden_import(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iter
         reporter.step("Reading")
         _sweep()
         source, _ = Source.objects.get_or_create(kind=kind, name=name)
+        if source.withdrawn:
+            raise UserError(f"{name} is withdrawn. Put it back first, or choose another name.")
         batch = Import.objects.create(source=source, job=reporter.job)
         try:
             yield batch

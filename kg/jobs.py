@@ -24,7 +24,7 @@ from kg.models import Job, LogLine
 from termloom.accounts.models import User
 
 QUEUES = ("files", "models")
-MODEL_KINDS = ("run", "tag", "cluster", "train", "predict")
+MODEL_KINDS = ("run", "tag", "cluster", "train", "predict", "map")
 REPORT_SECONDS = 0.5
 
 Listener = Callable[[str, int, int], None]

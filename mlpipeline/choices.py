@@ -33,7 +33,12 @@ class Choices:
         """A run's sources and settings, without what it was asked to do just once."""
         lasting = ("recipe", "overrides", "corpora", "vocabularies", "gold_sets")
         arguments = run.arguments if run else {}
-        return cls(**{name: arguments[name] for name in lasting if name in arguments})
+        kept = {name: arguments[name] for name in lasting if name in arguments}
+        withdrawn = set(Source.objects.filter(withdrawn=True).values_list("pk", flat=True))
+        for name in ("corpora", "vocabularies"):
+            if kept.get(name):
+                kept[name] = [pk for pk in kept[name] if pk not in withdrawn]
+        return cls(**kept)
 
     @classmethod
     def of_live_run(cls) -> Choices:

@@ -71,7 +71,7 @@ class DiscoverySettings(Section):
         0.8, ge=0, le=1, description="A new term needs one prediction this confident."
     )
     max_match_ratio: float = Field(
-        2.0, ge=1, description="Drop a new term matched this many times more often than predicted."
+        1.5, ge=1, description="Drop a new term matched this many times more often than predicted."
     )
     noun_phrases: bool = Field(False, description="A new term must parse as a noun phrase.")
     abbreviations: bool = Field(True, description="Add the abbreviations that the text defines.")

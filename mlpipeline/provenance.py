@@ -57,7 +57,7 @@ def of_judgement(judgement: Judgement) -> Trail | None:
     """The run that was live when it was made, and the models if they raised the question."""
     events = VersionEvent.objects.filter(action__in=VersionEvent.GOING_LIVE)
     event = events.filter(position__lt=judgement.pk).select_related("run").order_by("pk").last()
-    return trail(event.run, GROUPING if judgement.evidence else ()) if event else None
+    return trail(event.run, GROUPING if "band" in judgement.evidence else ()) if event else None
 
 
 def decisions_used(model: StageRun, user: User) -> QuerySet[Judgement]:

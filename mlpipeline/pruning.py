@@ -6,6 +6,7 @@ from pathlib import Path
 from curation.models import QueueCount, ReviewItem
 from kg import database, jobs
 from kg.models import (
+    ChangedConcept,
     ConceptState,
     Correction,
     Dropped,
@@ -32,7 +33,7 @@ def _kept_versions() -> list[int]:
 def prune_versions() -> None:
     """All but the live, the previous and the held one. Call it under the publishing lock."""
     for version in GraphVersion.objects.exclude(pk__in=_kept_versions()):
-        owned = (ReviewItem, QueueCount, ConceptState, Membership, Correction)
+        owned = (ReviewItem, QueueCount, ChangedConcept, ConceptState, Membership, Correction)
         for model in owned:
             database.delete_in_batches(model.objects.filter(version=version))
         with database.writing():

@@ -12,17 +12,19 @@ from curation.refreshing import recount_for
 from curation.regrouping import Component, write_version
 from curation.synonyms.answers import QUEUE
 from curation.synonyms.enqueueing import Pair, enqueue
+from curation.terminology.proposals import ask_proposals
 from curation.terms import boundaries, candidates
 from curation.terms.enqueueing import Question, enqueue_questions
 from curation.terms.rules import anchor
 from kg import database, jobs
 from kg.graph import ledger, sightings, store
 from kg.graph.members import Member
-from kg.models import Dropped, Graph, GraphVersion, Membership, Occurrence, Tagging
+from kg.models import Dropped, Graph, GraphVersion, Membership, Occurrence, Source, Tagging
 from kg.types.editing import ensure_types
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.models import VersionEvent
 from mlpipeline.pruning import prune_versions
+from mlpipeline.sources import Selection
 from termloom.accounts.models import User
 
 PHASES = 6
@@ -84,6 +86,7 @@ def go_live(
     replay.bring_up_to_date(reporter, version)
     if leaving := store.live_version_id():
         ledger.retire_missing(leaving, version.pk)
+    ask_proposals(version.pk)
     replay.carry_over(leaving, version.pk)
     with store.graph_lock() as live:
         position = replay.catch_up(version.pk, version.position)
@@ -158,7 +161,8 @@ def _store_occurrences(
     database.insert(Dropped, "tagging_id term_id reason type predictions", reasons)
     ensure_types(set(judged["type"]))
     tagging.last_document = made["documents"].table("documents").select(pl.max("id")).item() or 0
-    tagging.corpora = reporter.job.arguments.get("corpora") or []
+    if not (chosen := Selection(reporter.job.arguments.get("corpora"))).has_every_corpus():
+        tagging.corpora = sorted({each.source_id for each in chosen.imports(Source.Kind.CORPUS)})
     tagging.finished = True
     tagging.save()
     return tagging

@@ -45,7 +45,12 @@ class Selection:
     def imports(self, kind: str) -> QuerySet[Import]:
         chosen = self.corpora if kind == Source.Kind.CORPUS else self.vocabularies
         found = Import.objects.filter(finished=True, source__kind=kind).order_by("pk")
+        found = found.filter(source__withdrawn=False)
         return found if chosen is None else found.filter(source__in=chosen)
+
+    def has_every_corpus(self) -> bool:
+        withdrawn = Source.objects.filter(kind=Source.Kind.CORPUS, withdrawn=True)
+        return self.corpora is None and not withdrawn.exists()
 
     def gold_versions(self) -> list[GoldVersion]:
         """Each set's latest frozen version."""
@@ -78,9 +83,11 @@ def _named(imports: QuerySet[Import]) -> list[dict[str, Any]]:
 
 def _documents_state(selection: Selection) -> State:
     imports = adding = selection.imports(Source.Kind.CORPUS)
-    if selection.corpora is None:  # Then listing a document a second time changes nothing.
+    if (
+        is_whole := selection.has_every_corpus()
+    ):  # Then listing a document a second time changes nothing.
         adding = imports.filter(Exists(Document.objects.filter(first_import=OuterRef("pk"))))
-    content = selection.corpora is None, list(adding.values_list("pk", flat=True))
+    content = is_whole, list(adding.values_list("pk", flat=True))
     return _state(tables.DOCUMENTS, content, sources=_named(imports))
 
 
@@ -108,7 +115,7 @@ def gold_origin(version: GoldVersion) -> dict[str, Any]:
 
 def documents(selection: Selection = EVERYTHING) -> pl.DataFrame:
     rows = Document.objects.visible().order_by("pk")
-    if selection.corpora is not None:
+    if not selection.has_every_corpus():
         listed = CorpusDocument.objects.filter(added_by__in=selection.imports(Source.Kind.CORPUS))
         rows = rows.filter(pk__in=listed.values("document"))
     return tables.table(tables.DOCUMENTS, rows.values_list(*tables.DOCUMENTS))

@@ -4,9 +4,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from curation import adjudication, history, queue
+from curation import adjudication, history
 from curation.gold import progress
-from curation.kinds import KINDS
+from curation.kinds import open_counts
 from curation.synonyms.quality import audited_precision
 from kg import jobs
 from kg.graph import store
@@ -30,7 +30,7 @@ def home(request: Request) -> HttpResponse:
     }
     if version:
         context |= {
-            "queues": [(kind, queue.open_count(name, version.pk)) for name, kind in KINDS.items()],
+            "queues": open_counts(version.pk),
             "disputes": len(adjudication.one_for_each_dispute()),
             "precision": audited_precision(version.pk),
             "untrained": lineage.judgements_since_training(),

@@ -8,6 +8,7 @@ from curation.feedback import card, decisions, spans, synonyms
 from curation.feedback.documents import Sieve
 from curation.feedback.relation_examples import relation_examples
 from curation.models import GoldSet
+from curation.scope import WHOLE, Scope
 from curation.sssom.exporting import write_sssom
 from curation.verdicts import APART, Verdict
 from kg import jobs
@@ -23,27 +24,34 @@ from termloom.accounts.models import Role, User
 DOWNLOAD_NAME = "feedback.zip"
 
 
-def create_feedback_export(author: User | None = None, **arguments: str) -> Job:
+def create_feedback_export(
+    author: User | None = None, scope: Scope = WHOLE, **arguments: str
+) -> Job:
     """The job still needs its `output`, unless that is given here."""
     if author:
         require(author, Role.CURATOR)
-    return jobs.create("export", "Export feedback", export_feedback, author, **arguments)
+    title, limit = scope.titled("Export feedback"), scope.as_argument()
+    return jobs.create("export", title, export_feedback, author, scope=limit, **arguments)
 
 
-def export_feedback(reporter: jobs.Reporter, output: str) -> dict[str, Any]:
-    sieve, losses = Sieve(), Counter[str]()
+def export_feedback(reporter: jobs.Reporter, output: str, scope: Any = None) -> dict[str, Any]:
+    sieve, losses, limit = Sieve(), Counter[str](), Scope(**scope or {})
     with replacing_files_in(Path(output)) as folder:
         reporter.step("Writing gold spans")
-        gold, in_gold = _write_gold(folder, sieve, reporter.job.author, losses)
+        gold, in_gold = (
+            ([], set[int]()) if limit else _write_gold(folder, sieve, reporter.job.author, losses)
+        )
         with reporting_snapshot(reporter) as step:
             step("Writing decisions")
             version = store.live_version_id() or 0
-            pairs = list(decisions.each(decisions.standing(Verdict.SAME, *APART)))
+            chosen = decisions.standing(version, limit)
+            pairs = list(decisions.each(chosen, Verdict.SAME, *APART))
             files = {
                 "synonym_pairs": map(decisions.pair, pairs),
-                "unsure_pairs": decisions.unsure_pairs(losses),
-                "term_decisions": decisions.terms(),
-                "boundary_decisions": decisions.boundaries(sieve, losses),
+                "unsure_pairs": decisions.unsure_pairs(chosen, losses),
+                "term_decisions": decisions.terms(chosen),
+                "concept_decisions": decisions.concepts(chosen),
+                "boundary_decisions": decisions.boundaries(chosen, sieve, losses),
                 "training_pairs": synonyms.training_pairs(pairs, losses),
                 "training_triplets": synonyms.training_triplets(version, pairs, losses),
             }
@@ -51,14 +59,18 @@ def export_feedback(reporter: jobs.Reporter, output: str) -> dict[str, Any]:
                 name: write_jsonl(folder / f"{name}.jsonl", own) for name, own in files.items()
             }
             counts["sssom"] = write_sssom(folder / "synonyms.sssom.tsv", pairs, losses)
-            examples = relation_examples(version, sieve, step("Finding sentences for relations"))
+            examples = relation_examples(
+                chosen, version, sieve, step("Finding sentences for relations")
+            )
             counts["relation_examples"] = write_jsonl(folder / "relation_examples.jsonl", examples)
-            sentences = spans.decided_sentences(version, sieve, in_gold, step("Marking sentences"))
+            sentences = spans.decided_sentences(
+                chosen, version, sieve, in_gold, step("Marking sentences")
+            )
             counts["decided_spans"], origins = spans.write_spans(
                 folder / "decided_spans", sentences, losses
             )
             losses.update({why: len(documents) for why, documents in sieve.withheld.items()})
-            text = card.data_card(counts, origins, gold, +losses)
+            text = card.data_card(chosen, limit.described(), counts, origins, gold, +losses)
         (folder / _card_name(Path(output))).write_text(text, "utf-8", newline="")
     return {**counts, "gold_documents": len(in_gold), "left_out": dict(+losses)}
 

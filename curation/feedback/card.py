@@ -25,15 +25,21 @@ class GoldPart(NamedTuple):
 
 
 def data_card(
-    counts: Mapping[str, int], origins: Mapping[str, int], gold: list[GoldPart], losses: Losses
+    chosen: decisions.Decisions,
+    limited_to: str,
+    counts: Mapping[str, int],
+    origins: Mapping[str, int],
+    gold: list[GoldPart],
+    losses: Losses,
 ) -> str:
     """Its front matter lets `datasets.load_dataset(folder, name)` load any file that has lines."""
     files = {name: f"{name}.jsonl" for name, n in counts.items() if n and name != "sssom"}
     files |= {f"gold_{n}": f"{part.stem}.jsonl" for n, part in enumerate(gold, 1)}
-    standing = decisions.standing(*Verdict).order_by()
+    standing = chosen.exclude(verdict=Verdict.NOTE).order_by()
     author = "judgement__author__username"
     context = {
         "title": TITLE,
+        "limited_to": limited_to,
         "configs": json.dumps([{"config_name": n, "data_files": f} for n, f in files.items()]),
         "termloom": metadata.version("termloom"),
         "date": timezone.now().date().isoformat(),

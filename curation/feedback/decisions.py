@@ -3,27 +3,34 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
 
 from curation.feedback.documents import Sieve
 from curation.models import Decision, Status
+from curation.scope import Scope
 from curation.synonyms.answers import QUEUE
 from curation.verdicts import Verdict
 from kg import database
 from kg.annotated.records import Losses
-from kg.models import Document
+from kg.models import Document, Source
 
 Record = dict[str, Any]
+Decisions = QuerySet[Decision]
 
 
-def standing(*verdicts: str) -> QuerySet[Decision]:
-    chosen = Decision.objects.filter(status=Status.STANDING, derived=False, verdict__in=verdicts)
+def standing(version: int, scope: Scope) -> Decisions:
+    """Those about a term of a concept in the scope."""
+    chosen = Decision.objects.filter(status=Status.STANDING, derived=False)
+    if scope:
+        ends = (f"curation_decision.{end}_id" for end in ("left", "right"))
+        chosen = chosen.filter(RawSQL(scope.touches(version, *ends), [], BooleanField()))
     return chosen.select_related("judgement__author", "left", "right").order_by("pk")
 
 
-def each(decisions: QuerySet[Decision]) -> Iterator[Decision]:
+def each(decisions: Decisions, *verdicts: str) -> Iterator[Decision]:
     after = 0
-    while page := list(decisions.filter(pk__gt=after)[: database.BATCH_ROWS]):
+    while page := list(decisions.filter(verdict__in=verdicts, pk__gt=after)[: database.BATCH_ROWS]):
         after = page[-1].pk
         yield from page
 
@@ -32,7 +39,7 @@ def provenance(decision: Decision) -> Record:
     judgement = decision.judgement
     return {
         "verdict": decision.verdict,
-        "curator": judgement.author.username,
+        "curator": judgement.reviewer,
         "decided_at": judgement.created_at.isoformat(timespec="seconds"),
         "action": judgement.action,
         "comment": judgement.comment,
@@ -53,23 +60,33 @@ def pair(decision: Decision) -> Record:
     }
 
 
-def unsure_pairs(losses: Losses) -> Iterator[Record]:
-    for decision in each(standing(Verdict.UNSURE)):
+def unsure_pairs(decisions: Decisions, losses: Losses) -> Iterator[Record]:
+    for decision in each(decisions, Verdict.UNSURE):
         if decision.judgement.subject.startswith(f"{QUEUE}:"):
             yield pair(decision)
         else:
-            losses["unsure answers about boundaries and new terms"] += 1
+            losses["unsure answers in other queues than synonyms"] += 1
 
 
-def terms() -> Iterator[Record]:
+def terms(decisions: Decisions) -> Iterator[Record]:
     verdicts = (Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.PREFERRED, Verdict.TYPES)
-    for decision in each(standing(*verdicts)):
+    for decision in each(decisions, *verdicts):
         yield {"term": decision.left.text, "types": decision.value or [], **provenance(decision)}
 
 
-def boundaries(sieve: Sieve, losses: Losses) -> Iterator[Record]:
+def concepts(decisions: Decisions) -> Iterator[Record]:
+    """Notes are the team's own, and stay in."""
+    names = dict(Source.objects.values_list("pk", "name"))
+    for decision in each(decisions, Verdict.STATUS, Verdict.DEFINITION, Verdict.MAPPING):
+        value = decision.value or {}
+        said = {name: value.get(name, "") for name in ("status", "text", "match", "code", "label")}
+        vocabulary = names.get(value.get("vocabulary", 0), "")
+        yield {"term": decision.left.text, **said, "vocabulary": vocabulary, **provenance(decision)}
+
+
+def boundaries(decisions: Decisions, sieve: Sieve, losses: Losses) -> Iterator[Record]:
     """A decision about one place is a mark on its document, and is withheld with that."""
-    for decision in each(standing(Verdict.BOUNDARY)):
+    for decision in each(decisions, Verdict.BOUNDARY):
         assert decision.right is not None and decision.value is not None
         value, identifier, start = decision.value, None, None
         if value["place"]:

@@ -28,11 +28,13 @@ _MENTIONING = """SELECT document_id FROM (
 ) {0}"""
 
 
-def relation_examples(version: int, sieve: Sieve, progress: Progress) -> Iterator[Record]:
+def relation_examples(
+    chosen: decisions.Decisions, version: int, sieve: Sieve, progress: Progress
+) -> Iterator[Record]:
     """A line for each sentence, or one line without a sentence if there is none."""
-    seen, ordering = set(), decisions.standing(Verdict.BROADER, Verdict.NARROWER)
-    total = ordering.count()
-    for done, decision in enumerate(decisions.each(ordering)):
+    seen, ordering = set(), (Verdict.BROADER, Verdict.NARROWER)
+    total = chosen.filter(verdict__in=ordering).count()
+    for done, decision in enumerate(decisions.each(chosen, *ordering)):
         progress(done, total)
         assert decision.right is not None
         head, tail = decision.left, decision.right

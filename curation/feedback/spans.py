@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from curation.feedback.decisions import Decisions
 from curation.feedback.documents import Sieve
 from curation.gold import blindness, marked
-from curation.models import GoldVersion
+from curation.models import Decision, GoldVersion, Status
 from curation.regrouping import statements
 from curation.terms import overlay
 from curation.terms.rules import rules_of
@@ -59,9 +60,9 @@ def gold_documents(version: GoldVersion, sieve: Sieve, user: User | None) -> dic
 
 
 def decided_sentences(
-    version: int, sieve: Sieve, in_gold: Collection[int], progress: Progress
+    chosen: Decisions, version: int, sieve: Sieve, in_gold: Collection[int], progress: Progress
 ) -> Iterator[Annotated]:
-    """Each sentence where a decision holds. Its other spans are the machine's."""
+    """Each sentence where a chosen decision holds. Its other spans are the machine's."""
     standing = statements(
         "d.status = 'standing' AND d.verdict IN :own", own=sorted(map(str, MARKING))
     )
@@ -69,7 +70,14 @@ def decided_sentences(
     for chunk in database.chunks({statement.left for statement in standing}):
         texts |= Term.objects.filter(pk__in=chunk, sense="").values_list("pk", "text")
     rules, scheme = Rules(rules_of(standing, texts, by_type=True)), current_scheme()
-    touched = [pk for pk in overlay.documents_touched(version, standing) if pk not in in_gold]
+    judgements = set(chosen.filter(verdict__in=MARKING).values_list("judgement", flat=True))
+    marking = Decision.objects.filter(status=Status.STANDING, verdict__in=MARKING)
+    ids = {
+        pk for pk, judgement in marking.values_list("pk", "judgement") if judgement in judgements
+    }
+    own = [statement for statement in standing if statement.id in ids]
+    shown = Rules(rules_of(own, texts, by_type=True))
+    touched = [pk for pk in overlay.documents_touched(version, own) if pk not in in_gold]
     wanted = sieve.passing(touched)
     for done, chunk in enumerate(database.chunks(wanted, DOCUMENTS_AT_ONCE)):
         progress(done * DOCUMENTS_AT_ONCE, len(wanted))
@@ -80,7 +88,7 @@ def decided_sentences(
                 Mark(*span[:2], scheme.broad(span.label), DECIDED if span in decided else MACHINE)
                 for span in rules.apply(document.text, machine[document.pk], document.pk)
             ]
-            yield from _sentences(document, marks, rules.decided(document.text, document.pk))
+            yield from _sentences(document, marks, shown.decided(document.text, document.pk))
 
 
 def _machine_spans(version: int, documents: Collection[int]) -> dict[int, list[Span]]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curation.graph_export import bios, graphml, kgx, obo, scispacy, skos, tables
+from curation.graph_export import bios, graphml, kgx, mappings, obo, scispacy, skos, tables
 from curation.graph_export.records import Detail, GraphRecords
+from curation.scope import WHOLE, Scope
 from kg import jobs
 from kg.annotated.records import Losses
 from kg.errors import UserError
@@ -25,14 +26,16 @@ class Format(NamedTuple):
     lacks: Collection[Detail] = ()
 
 
-_OF_TERMS = (Detail.COUNTS, Detail.ORIGINS, Detail.SENSES)
-_AND_LANGUAGES = (*_OF_TERMS, Detail.LANGUAGES)
+_MAPPINGS = (Detail.MAPPINGS,)
+_OF_TERMS = (Detail.COUNTS, Detail.ORIGINS, Detail.SENSES, *_MAPPINGS)
+_AND_CHECKS = (*_OF_TERMS, Detail.CHECKS)
+_AND_LANGUAGES = (*_AND_CHECKS, Detail.LANGUAGES)
 FORMATS = {
-    "tsv": Format("TSV", "spreadsheets and scripts", tables.write_tsv),
-    "parquet": Format("Parquet", "polars, pandas and DuckDB", tables.write_parquet),
+    "tsv": Format("TSV", "spreadsheets and scripts", tables.write_tsv, "", _MAPPINGS),
+    "parquet": Format("Parquet", "polars, pandas and DuckDB", tables.write_parquet, "", _MAPPINGS),
     "bios": Format("BIOS-style tables", "scripts that split at |", bios.write, "", _OF_TERMS),
     "obo": Format("OBO", "Protégé and ontology tools", obo.write, "graph.obo", _AND_LANGUAGES),
-    "skos": Format("SKOS Turtle", "triple stores", skos.write, "graph.ttl", _OF_TERMS),
+    "skos": Format("SKOS Turtle", "triple stores", skos.write, "graph.ttl", _AND_CHECKS),
     "kgx": Format("KGX TSV", "Biolink graphs and Neo4j", kgx.write, "", _AND_LANGUAGES),
     "graphml": Format(
         "GraphML", "Cytoscape, Gephi and networkx", graphml.write, "graph.graphml", _AND_LANGUAGES
@@ -40,6 +43,7 @@ FORMATS = {
     "scispacy": Format(
         "scispaCy", "entity linking", scispacy.write, "scispacy.jsonl", tuple(Detail)
     ),
+    "sssom": Format("SSSOM", "the mappings to vocabularies", mappings.write, "mappings.sssom.tsv"),
 }
 
 
@@ -59,21 +63,30 @@ def download_name(file_format: str) -> str:
     return format_named(file_format).file_name or "graph.zip"
 
 
-def create_graph_export(file_format: str, author: User | None = None, **arguments: str) -> Job:
+def create_graph_export(
+    file_format: str, author: User | None = None, scope: Scope = WHOLE, **arguments: str
+) -> Job:
     """The job still needs its `output`, unless that is given here."""
-    title = f"Export the graph as {format_named(file_format).title}"
-    return jobs.create("export", title, export_graph, author, file_format=file_format, **arguments)
+    title = scope.titled(f"Export the graph as {format_named(file_format).title}")
+    chosen: dict[str, Any] = {"file_format": file_format, "scope": scope.as_argument()}
+    return jobs.create("export", title, export_graph, author, **chosen, **arguments)
 
 
-def write_graph(version: int, file_format: str, path: Path, progress: Progress) -> dict[str, Any]:
+def write_graph(
+    version: int, file_format: str, path: Path, progress: Progress, scope: Scope
+) -> dict[str, Any]:
     """Call it inside a snapshot. `path` is a file to write, or an empty folder for tables."""
-    chosen, graph, losses = FORMATS[file_format], GraphRecords(version, progress), Counter[str]()
-    chosen.write(graph, path, losses)
+    scope.described()  # A subset that was deleted meanwhile must not pass for an empty one.
+    chosen, losses = FORMATS[file_format], Counter[str]()
+    chosen.write(graph := GraphRecords(version, progress, scope), path, losses)
+    losses["relations and replacements that lead to concepts left out"] = graph.beyond
     losses.update({detail.value: graph.details[detail] for detail in chosen.lacks})
     return {**graph.totals, "left_out": dict(+losses)}
 
 
-def export_graph(reporter: jobs.Reporter, output: str, file_format: str = "tsv") -> dict[str, Any]:
+def export_graph(
+    reporter: jobs.Reporter, output: str, file_format: str = "tsv", scope: Any = None
+) -> dict[str, Any]:
     """`output` is a folder or a zip file. For a format of one file it may also be that file."""
     path, name = Path(output), format_named(file_format).file_name
     is_the_file = bool(name) and path.suffix != ".zip" and not path.is_dir()
@@ -81,4 +94,4 @@ def export_graph(reporter: jobs.Reporter, output: str, file_format: str = "tsv")
         version = version_to_export()
         with (replacing_file if is_the_file else replacing_files_in)(path) as target:
             target = target if is_the_file else target / name
-            return write_graph(version, file_format, target, step("Writing"))
+            return write_graph(version, file_format, target, step("Writing"), Scope(**scope or {}))

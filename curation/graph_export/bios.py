@@ -5,12 +5,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from curation.graph_export.cells import piped, without_controls
-from curation.graph_export.records import GraphRecords
+from curation.graph_export.records import GraphRecords, TermRecord
 from kg.annotated.records import Losses
 from kg.exporting import text_file
 
 HEADERS = {
-    "ConceptTerms": "CID|TID|STR|TTY|LANG",
+    "ConceptTerms": "CID|TID|STR|TTY|LANG|CHECKED",
+    "Concepts": "CID|STATUS|REPLACED_BY|DEF",
     "SemanticTypes": "CID|STY",
     "Relations": "HEAD|REL|TAIL|SOURCE",
     "Codes": "CID|SAB|CODE",
@@ -22,13 +23,12 @@ LANGUAGES = {"en": "ENG", "zh": "CHS"}
 def _rows(graph: GraphRecords) -> Iterator[tuple[str, ...]]:
     for concept in graph.concepts():
         id_ = concept.id
-        names = [(f"T{t.id:08d}", t.text, t.preferred, t.language) for t in concept.terms]
         # A concept's name is in no other table, so a type needs a row here too.
-        for term, text, preferred, language in names or [
-            ("", concept.name, True, concept.language)
-        ]:
-            role = "PT" if preferred else "SY"
-            yield "ConceptTerms", id_, term, text, role, LANGUAGES.get(language, language.upper())
+        for t in concept.terms or [TermRecord(0, concept.name, concept.language, True, 0, "", "")]:
+            term, role = f"T{t.id:08d}" if t.id else "", "PT" if t.preferred else "SY"
+            language = LANGUAGES.get(t.language, t.language.upper())
+            yield "ConceptTerms", id_, term, t.text, role, language, "Y" if t.checked else "N"
+        yield "Concepts", id_, concept.status, concept.replaced_by, concept.definition
         yield from (("SemanticTypes", id_, name) for name in concept.types)
         yield from (("Relations", id_, r.name, r.tail, r.source) for r in concept.relations)
         yield from (("Codes", id_, *code) for code in concept.codes)

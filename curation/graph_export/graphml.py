@@ -13,7 +13,8 @@ from kg.exporting import text_file
 KEYS = {
     "node": {
         "label": "string", "synonyms": "string", "types": "string", "xrefs": "string",
-        "count": "long", "retired": "boolean", "replaced_by": "string",
+        "count": "long", "retired": "boolean", "replaced_by": "string", "status": "string",
+        "definition": "string",
     },
     "edge": {"relation": "string", "provenance": "string"},
 }  # fmt: skip
@@ -56,6 +57,9 @@ def write(graph: GraphRecords, path: Path, losses: Losses) -> None:
                 types=piped(concept.types, losses),
                 xrefs="|".join(concept.xrefs),
                 count=str(concept.mentions),
+                status=concept.status,
+                replaced_by=concept.replaced_by,
+                definition=concept.definition,
             )
             file.write(f"<node id={id_}>{data}</node>\n")
             for name, tail, source, _ in concept.relations:

@@ -10,8 +10,12 @@ from curation.graph_export.records import GraphRecords, Source
 from curation.relations import IS_A
 from kg.annotated.records import Losses
 from kg.exporting import guarded, text_file
+from kg.graph.members import DEPRECATED
 
-NODE_COLUMNS = "id category name synonym xref semantic_type provided_by deprecated replaced_by"
+NODE_COLUMNS = (
+    "id category name synonym xref semantic_type provided_by deprecated replaced_by "
+    "description status"
+)
 EDGE_COLUMNS = (
     "id subject predicate object original_predicate knowledge_level agent_type "
     "primary_knowledge_source"
@@ -74,8 +78,10 @@ def write(graph: GraphRecords, folder: Path, losses: Losses) -> None:
                 concept.name,
                 *lists,
                 PROVIDER,
-                "",
-                "",
+                "true" if concept.status == DEPRECATED else "",
+                concept.replaced_by,
+                concept.definition,
+                concept.status,
             )
             for name, tail, source, _ in concept.relations:
                 # The same edge has the same id in every export.
@@ -83,4 +89,4 @@ def write(graph: GraphRecords, folder: Path, losses: Losses) -> None:
                 predicate = f"biolink:{PREDICATES.get(name, ANY_PREDICATE)}"
                 put(edges, edge, concept.id, predicate, tail, name, *PROVENANCE[source], PROVIDER)
         for id_, name, heir in graph.retired():
-            put(nodes, id_, _categories([]), name, "", "", "", PROVIDER, "true", heir)
+            put(nodes, id_, _categories([]), name, "", "", "", PROVIDER, "true", heir, "", "")

@@ -11,7 +11,8 @@ from curation.graph_export.records import ConceptRecord, GraphRecords
 from curation.relations import IS_A
 from kg.annotated.records import Losses
 from kg.exporting import text_file
-from kg.graph.identifiers import concept_namespace, slug
+from kg.graph.identifiers import STATUS_NAMESPACE, concept_namespace, slug
+from kg.graph.members import DEPRECATED
 
 _SPECIAL = re.compile(r"[\\!{}]")
 _SPECIAL_IN_QUOTES = re.compile(r'[\\"]')
@@ -27,12 +28,20 @@ def _quoted(text: str, losses: Losses) -> str:
 
 def _frame(concept: ConceptRecord, losses: Losses) -> Iterator[str]:
     yield f"\n[Term]\nid: {concept.id}\nname: {_bare(concept.name, losses)}\n"
+    if concept.definition:
+        yield f"def: {_quoted(concept.definition, losses)} []\n"
     for text in concept.synonyms:
         yield f"synonym: {_quoted(text, losses)} EXACT []\n"
     for xref in concept.xrefs:
         yield f"xref: {xref}\n"
     for name in concept.types:
         yield f"property_value: dcterms:type {_quoted(name, losses)} xsd:string\n"
+    if concept.status:
+        yield f'property_value: vs:term_status "{concept.status}" xsd:string\n'
+    if concept.status == DEPRECATED:
+        yield "is_obsolete: true\n"
+    if concept.replaced_by:
+        yield f"replaced_by: {concept.replaced_by}\n"
     for name, tail, source, _ in concept.relations:
         tag = "is_a:" if name == IS_A else f"relationship: {slug(name)}"
         yield f'{tag} {tail} {{source="{source}"}}\n'
@@ -43,7 +52,8 @@ def write(graph: GraphRecords, path: Path, losses: Losses) -> None:
     with text_file(path) as file:
         file.write(
             f"format-version: 1.4\nidspace: {prefix} {concept_namespace()}\n"
-            f"idspace: dcterms http://purl.org/dc/terms/\nontology: {prefix.lower()}\n"
+            f"idspace: dcterms http://purl.org/dc/terms/\nidspace: vs {STATUS_NAMESPACE}\n"
+            f"ontology: {prefix.lower()}\n"
         )
         for concept in graph.concepts():
             file.write("".join(_frame(concept, losses)))

@@ -2,17 +2,21 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from curation.regrouping import statements
 from curation.relations import IS_A, is_a_relations
+from curation.scope import WHOLE, Scope
+from curation.terminology.facts import Mapping, all_facts, replacements
 from kg import database
 from kg.graph import ledger
 from kg.graph.identifiers import UMLS_CODES, code_curie, type_curie
 from kg.graph.ledger import curie
+from kg.graph.members import APPROVED, CANDIDATE
 from kg.snapshots import Progress
 from kg.text.keys import language_of
 from kg.types.editing import current_scheme
@@ -36,6 +40,9 @@ class Detail(StrEnum):
     XREFS = "vocabulary ids"
     RELATIONS = "relations"
     RETIRED = "retired ids"
+    STATUSES = "statuses of approved and deprecated concepts"
+    CHECKS = "marks on checked terms of candidate concepts"
+    MAPPINGS = "mappings, which the format sssom has"
 
 
 class TermRecord(NamedTuple):
@@ -46,6 +53,7 @@ class TermRecord(NamedTuple):
     mentions: int
     origin: str
     sense: str
+    checked: bool = False  # a curator put it in its concept, or approved it there
 
 
 class Relation(NamedTuple):
@@ -66,6 +74,10 @@ class ConceptRecord(NamedTuple):
     terms: Sequence[TermRecord] = ()  # the preferred one first
     relations: Sequence[Relation] = ()  # those that it is the head of
     mentions: int = 0
+    status: str = ""  # empty for a type
+    replaced_by: str = ""
+    definition: str = ""
+    mappings: Sequence[Mapping] = ()
 
     @property
     def synonyms(self) -> dict[str, str]:
@@ -89,8 +101,9 @@ class GraphRecords:
     `totals` and `details` count what has been read.
     """
 
-    def __init__(self, version: int, progress: Progress) -> None:
-        self.version, self.progress = version, progress
+    def __init__(self, version: int, progress: Progress, scope: Scope = WHOLE) -> None:
+        self.version, self.progress, self.scope = version, progress, scope
+        self.beyond = 0  # links to concepts that the scope leaves out
         self.totals = Counter(terms=0, concepts=0, types=0, relations=0, retired=0)
         self.details = Counter[Detail]()
         [(self.last_id,)] = database.select("SELECT last_concept_id FROM kg_graph")
@@ -98,15 +111,29 @@ class GraphRecords:
     def concepts(self) -> Iterator[ConceptRecord]:
         """In the order of their ids, and then the types."""
         decided: dict[int, list[Relation]] = defaultdict(list)
-        for head, tail in is_a_relations(self.version):
+        pairs, facts = is_a_relations(self.version), all_facts(self.version)
+        heirs = replacements(self.version, list(facts.values()))
+        linked = self._in_scope({*(tail for _, tail in pairs), *filter(None, heirs.values())})
+        for head, tail in pairs:
             decided[head].append(Relation(IS_A, curie(tail), Source.CURATED))
+        checked = _checked_terms()
         finer: dict[str, Relation] = {}
         for number, rows in groupby(self._term_rows(), itemgetter(0)):
-            concept, finer_types = _concept(list(rows))
+            concept, finer_types = _concept(list(rows), checked)
+            if own := facts.get(number):
+                heir = heirs.get(own.replacement)
+                self.beyond += bool(heir and curie(heir) not in linked)
+                concept = concept._replace(
+                    replaced_by=curie(heir) if heir and curie(heir) in linked else "",
+                    definition=own.definition,
+                    mappings=own.mappings,
+                )
             for name in finer_types:
                 if name not in finer:
                     finer[name] = Relation(IS_A, type_curie(name), Source.PREDICTED, name)
-            relations = [*decided.get(number, ()), *(finer[name] for name in finer_types)]
+            relations = [each for each in decided.get(number, ()) if each.tail in linked]
+            self.beyond += len(decided.get(number, ())) - len(relations)
+            relations += [finer[name] for name in finer_types]
             yield self._counted(concept._replace(relations=relations))
         scheme = current_scheme()
         for name in sorted(finer):
@@ -130,10 +157,16 @@ class GraphRecords:
                 first=first,
                 last=last,
             ):
-                self.totals["retired"] += 1
-                self.details[Detail.RETIRED] += 1
                 heir = ledger.successor(number, self.version)
-                yield Retired(curie(number), name, curie(heir) if heir else "")
+                if not self.scope or self._in_scope([heir or 0]):
+                    self.totals["retired"] += 1
+                    self.details[Detail.RETIRED] += 1
+                    yield Retired(curie(number), name, curie(heir) if heir else "")
+
+    def _in_scope(self, concepts: Collection[int]) -> set[str]:
+        states = self.scope.states(self.version).values_list("concept", flat=True)
+        chunks = database.chunks(concepts)
+        return {curie(concept) for chunk in chunks for concept in states.filter(concept__in=chunk)}
 
     def _ranges(self) -> Iterator[tuple[int, int]]:
         for first in range(1, self.last_id + 1, CONCEPTS_PER_QUERY):
@@ -143,13 +176,14 @@ class GraphRecords:
     def _term_rows(self) -> Iterator[Any]:
         for first, last in self._ranges():
             yield from database.select(
-                """SELECT s.concept_id, s.types, s.finer_types, s.mention_count, m.codes,
-                t.id, t.text, t.language, t.id = s.preferred_id, m.count, m.origin, t.sense
+                f"""SELECT s.concept_id, s.types, s.finer_types, s.mention_count, m.codes,
+                t.id, t.text, t.language, t.id = s.preferred_id, m.count, m.origin, t.sense,
+                s.status
                 FROM kg_conceptstate s
                 JOIN kg_membership m ON m.version_id = s.version_id AND m.concept_id = s.concept_id
                 JOIN kg_term t ON t.id = m.term_id
                 WHERE s.version_id = :version AND s.concept_id BETWEEN :first AND :last
-                AND m.concept_id BETWEEN :first AND :last
+                AND m.concept_id BETWEEN :first AND :last AND {self.scope.sql("s")}
                 ORDER BY s.concept_id, 9 DESC, m.count DESC, t.id""",
                 version=self.version,
                 first=first,
@@ -164,7 +198,11 @@ class GraphRecords:
         details[Detail.ORIGINS] += len(terms)
         details[Detail.XREFS] += len(concept.codes)
         details[Detail.RELATIONS] += sum(not each.type_name for each in concept.relations)
+        details[Detail.STATUSES] += concept.status != CANDIDATE
+        details[Detail.MAPPINGS] += len(concept.mappings)
         for term in terms:
+            if term.checked and concept.status != APPROVED:
+                details[Detail.CHECKS] += 1
             if term.mentions:
                 details[Detail.COUNTS] += 1
             if term.sense:
@@ -174,14 +212,26 @@ class GraphRecords:
         return concept
 
 
-def _concept(rows: list[Any]) -> tuple[ConceptRecord, list[str]]:
+def _checked_terms() -> set[int]:
+    vouching = statements(
+        "d.status = 'standing' AND NOT d.derived AND d.verdict IN ('same', 'is_term', 'preferred')"
+    )
+    return {term for statement in vouching for term in statement.terms}
+
+
+def _concept(rows: list[Any], checked: Collection[int]) -> tuple[ConceptRecord, list[str]]:
     """The concept of these terms, and its finer types."""
     number, types, finer, mentions = rows[0][:4]
     types, finer, *listed = json.loads(f"[{types},{finer},{','.join(row[4] for row in rows)}]")
     codes = sorted({(vocabulary, code) for own in listed for vocabulary, code in own})
-    terms = [TermRecord(r[5], r[6], r[7], bool(r[8]), r[9], r[10], r[11]) for r in rows]
+    status = rows[0][12]
+    is_approved = status == APPROVED
+    terms = [
+        TermRecord(r[5], r[6], r[7], bool(r[8]), r[9], r[10], r[11], is_approved or r[5] in checked)
+        for r in rows
+    ]
     first = terms[0]
     record = ConceptRecord(
-        curie(number), first.text, first.language, types, codes, terms, (), mentions
+        curie(number), first.text, first.language, types, codes, terms, (), mentions, status
     )
     return record, finer

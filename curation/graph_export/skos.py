@@ -10,7 +10,8 @@ from curation.graph_export.records import ConceptRecord, GraphRecords
 from curation.relations import IS_A
 from kg.annotated.records import Losses
 from kg.exporting import text_file
-from kg.graph.identifiers import concept_namespace, iri, slug
+from kg.graph.identifiers import STATUS_NAMESPACE, concept_namespace, iri, slug
+from kg.graph.members import DEPRECATED
 
 PREFIXES = {
     "skos": "http://www.w3.org/2004/02/skos/core#",
@@ -18,6 +19,7 @@ PREFIXES = {
     "owl": "http://www.w3.org/2002/07/owl#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "oboInOwl": "http://www.geneontology.org/formats/oboInOwl#",
+    "vs": STATUS_NAMESPACE,
 }
 # Every escape of JSON is one of Turtle's too.
 _literal = json.JSONEncoder(ensure_ascii=False).encode
@@ -32,6 +34,14 @@ def _statements(concept: ConceptRecord) -> Iterator[str]:
         yield f" ;\n  dcterms:type {_literal(name)}"
     for xref in concept.xrefs:
         yield f" ;\n  oboInOwl:hasDbXref {_literal(xref)}"
+    if concept.definition:
+        yield f" ;\n  skos:definition {_literal(concept.definition)}"
+    if concept.status:
+        yield f' ;\n  vs:term_status "{concept.status}"'
+    if concept.status == DEPRECATED:
+        yield " ;\n  owl:deprecated true"
+    if concept.replaced_by:
+        yield f" ;\n  dcterms:isReplacedBy {concept.replaced_by}"
     yield " .\n"
     for name, tail, source, _ in concept.relations:
         predicate = "skos:broader" if name == IS_A else f"relation:{slug(name)}"

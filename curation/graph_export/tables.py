@@ -20,22 +20,24 @@ FRAMES_PER_PART = 25
 TABLES: dict[str, dict[str, Any]] = {
     "terms": {
         "concept_id": str, "term": str, "language": str, "preferred": bool, "count": int,
-        "origin": str, "sense": str,
+        "origin": str, "sense": str, "checked": bool,
     },
     "concepts": {
         "concept_id": str, "preferred_term": str, "types": list[str], "xrefs": list[str],
-        "terms": int, "count": int,
+        "terms": int, "count": int, "status": str, "replaced_by": str, "definition": str,
     },
     "relations": {"head": str, "relation": str, "tail": str, "source": str},
     "retired": {"concept_id": str, "term": str, "replaced_by": str},
 }  # fmt: skip
+_WORDS = {True: "true", False: "false"}
 
 
 def _rows(graph: GraphRecords) -> Iterator[tuple[str, tuple[Any, ...]]]:
     for concept in graph.concepts():
         id_, codes = concept.id, sorted({code for _, code in concept.codes})
         size = len(concept.terms)
-        yield "concepts", (id_, concept.name, concept.types, codes, size, concept.mentions)
+        said = (text or None for text in (concept.status, concept.replaced_by, concept.definition))
+        yield "concepts", (id_, concept.name, concept.types, codes, size, concept.mentions, *said)
         for term in concept.terms:
             yield "terms", (id_, *term[1:])
         for relation in concept.relations:
@@ -54,7 +56,7 @@ def write_tsv(graph: GraphRecords, folder: Path, losses: Losses) -> None:
         }
         for name, row in _rows(graph):
             if name == "terms":
-                row = (*row[:3], "true" if row[3] else "false", *row[4:])
+                row = (*row[:3], _WORDS[row[3]], *row[4:7], _WORDS[row[7]])
             elif name == "concepts":
                 row = (*row[:2], piped(row[2], losses), piped(row[3], losses), *row[4:])
             writers[name](row)

@@ -13,6 +13,7 @@ from curation.models.gold import (
     Rating,
     Ruling,
 )
+from curation.models.leading import Assignment, Reversion, Reverted
 from curation.models.mappings import ImportedMapping
 from curation.models.releases import Release
 from curation.models.review import (
@@ -25,14 +26,17 @@ from curation.models.review import (
     ReviewItem,
     Status,
 )
+from curation.models.terminology import FilledSheet, SavedView, Subset, SubsetMember, Suggestion
 
 __all__ = [
     "LIVE",
+    "Assignment",
     "Change",
     "Decision",
     "Dispute",
     "Edit",
     "Exposure",
+    "FilledSheet",
     "FrozenDocument",
     "GoldDocument",
     "GoldSet",
@@ -46,8 +50,14 @@ __all__ = [
     "Rater",
     "Rating",
     "Release",
+    "Reversion",
+    "Reverted",
     "ReviewItem",
     "Ruling",
+    "SavedView",
     "Status",
+    "Subset",
+    "SubsetMember",
+    "Suggestion",
     "label_studio",
 ]

@@ -31,6 +31,13 @@ class Judgement(models.Model):
         PREFER = "prefer", "set the preferred term"
         RETYPE = "retype", "set the types"
         RESTORE = "restore", "restore a dropped term"
+        CREATE = "create", "create a concept"
+        STATUS = "status", "set the status"
+        DEFINE = "define"
+        NOTE = "note"
+        PARENT = "parent", "set a parent"
+        UNPARENT = "unparent", "remove a parent"
+        MAP = "map"
         RULING = "ruling"
         UNDO = "undo"
         RECOUNT = "recount", "lower the number of raters"
@@ -49,6 +56,11 @@ class Judgement(models.Model):
     token = models.CharField(max_length=40, db_index=True)
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def reviewer(self) -> str:
+        """Its author, unless it came in a spreadsheet that somebody else filled in."""
+        return self.evidence.get("reviewer") or self.author.username
 
 
 class Decision(models.Model):
@@ -84,6 +96,7 @@ class Queue(models.Model):
 
     name = models.CharField(max_length=20, primary_key=True)
     raters = models.SmallIntegerField(default=1)
+    guidelines = models.TextField(blank=True)
 
 
 class QueueCount(models.Model):
@@ -106,6 +119,8 @@ class ReviewItem(models.Model):
         BELOW = "below", "below the band"
         AUDIT = "audit", "sampled automatic merges"
         IMPORTED = "imported", "imported from SSSOM"
+        JOINING = "joining", "would join an approved concept"
+        LEAVING = "leaving", "would leave an approved concept"
 
     version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
     queue = models.ForeignKey(Queue, models.PROTECT, db_index=False)

@@ -24,7 +24,11 @@ def _differences(old: Path, new: Path) -> Iterator[tuple[str, pl.LazyFrame]]:
 
     was, now = (
         table.filter(pl.col("terms") > 0).select(
-            "concept_id", pl.col("types").list.join("|"), term="preferred_term"
+            "concept_id",
+            pl.col("types").list.join("|"),
+            "status",
+            pl.col("definition").fill_null(""),
+            term="preferred_term",
         )
         for table in both("concepts")
     )
@@ -34,7 +38,12 @@ def _differences(old: Path, new: Path) -> Iterator[tuple[str, pl.LazyFrame]]:
     yield "concepts merged", shown(gone.drop_nulls("replaced_by"), after="replaced_by")
     yield "concepts removed", shown(gone.filter(pl.col("replaced_by").is_null()))
     kept = now.join(was, on="concept_id", suffix="_was")
-    for change, column in (("concepts renamed", "term"), ("concepts retyped", "types")):
+    for change, column in (
+        ("concepts renamed", "term"),
+        ("concepts retyped", "types"),
+        ("statuses changed", "status"),
+        ("definitions changed", "definition"),
+    ):
         differing = kept.filter(pl.col(column) != pl.col(f"{column}_was"))
         yield change, shown(differing, f"{column}_was", column)
 

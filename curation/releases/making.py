@@ -16,6 +16,7 @@ from curation import graph_export, log
 from curation.graph_export.tables import TABLES
 from curation.models import Release
 from curation.releases import files
+from curation.scope import WHOLE, Scope
 from kg import database, jobs
 from kg.errors import UserError
 from kg.graph.identifiers import concept_namespace
@@ -34,7 +35,11 @@ READ_ONLY = 0o444
 
 
 def create_release(
-    user: User | None, name: str, notes: str = "", formats: Sequence[str] | None = None
+    user: User | None,
+    name: str,
+    notes: str = "",
+    formats: Sequence[str] | None = None,
+    scope: Scope = WHOLE,
 ) -> Job:
     """A job that releases the live graph in `formats`, or in all. The command has no user."""
     if user:
@@ -46,9 +51,8 @@ def create_release(
         graph_export.format_named(each)
     graph_export.version_to_export()
     chosen = [f for f in graph_export.FORMATS if formats is None or f in (BASELINE, *formats)]
-    return jobs.create(
-        "release", f"Release {name}", make_release, user, name=name, notes=notes, formats=chosen
-    )
+    arguments = {"name": name, "notes": notes, "formats": chosen, "scope": scope.as_argument()}
+    return jobs.create("release", scope.titled(f"Release {name}"), make_release, user, **arguments)
 
 
 def _check_name(name: str) -> None:
@@ -63,7 +67,7 @@ def _check_name(name: str) -> None:
 
 
 def make_release(
-    reporter: jobs.Reporter, name: str, notes: str, formats: list[str]
+    reporter: jobs.Reporter, name: str, notes: str, formats: list[str], scope: dict[str, Any]
 ) -> dict[str, Any]:
     release = Release(name=name)
     draft = release.folder.with_name(".draft")
@@ -82,7 +86,9 @@ def make_release(
                 "termloom": metadata.version("termloom"),
                 "id_prefix": settings.TERMLOOM_ID_PREFIX,
                 "namespace": concept_namespace(),
-                **_write_graph(reporter, draft, formats),
+                "scope": scope,
+                "limited_to": Scope(**scope).described(),
+                **_write_graph(reporter, draft, formats, Scope(**scope)),
             }
             reporter.step("Comparing")
             warnings = _compare(draft, manifest)
@@ -95,17 +101,19 @@ def make_release(
     return {"release": name, **manifest["counts"], "changes": changes, "notes": warnings}
 
 
-def _write_graph(reporter: jobs.Reporter, draft: Path, formats: list[str]) -> dict[str, Any]:
+def _write_graph(
+    reporter: jobs.Reporter, draft: Path, formats: list[str], scope: Scope
+) -> dict[str, Any]:
     """Every format from one snapshot, so that they agree however much is decided meanwhile."""
-    left_out = {}
+    left_out, counts = {}, dict[str, Any]()
     with reporting_snapshot(reporter) as step:
         version = GraphVersion.objects.get(pk=graph_export.version_to_export())
         for name in formats:
             chosen = graph_export.FORMATS[name]
             (draft / name).mkdir()
             progress = step(f"Writing {chosen.title}")
-            counts = graph_export.write_graph(
-                version.pk, name, draft / name / chosen.file_name, progress
+            counts |= graph_export.write_graph(
+                version.pk, name, draft / name / chosen.file_name, progress, scope
             )
             left_out[name] = {"left_out": counts.pop("left_out")}
         return {
@@ -118,12 +126,12 @@ def _write_graph(reporter: jobs.Reporter, draft: Path, formats: list[str]) -> di
 
 
 def _compare(draft: Path, manifest: dict[str, Any]) -> list[str]:
-    """Add the changes since the newest release whose tables are intact. Returns warnings."""
+    """Add the changes since the newest intact release of the same scope. Returns warnings."""
     from curation.releases.changes import write_changes
 
     manifest |= {"previous": None, "changes": {}}
     warnings = []
-    for earlier in Release.objects.all():
+    for earlier in (r for r in Release.objects.all() if r.manifest["scope"] == manifest["scope"]):
         if any(files.faults(earlier, [f"{BASELINE}/{table}.parquet" for table in TABLES])):
             warnings.append(f"Release {earlier} is damaged, so nothing was compared with it.")
             continue
@@ -140,6 +148,7 @@ def _summary(manifest: dict[str, Any]) -> str:
     parts = [
         f"# Release {manifest['name']}",
         f"Made with Termloom {manifest['termloom']} at {manifest['created_at']}.",
+        manifest["limited_to"] and f"It holds only the concepts that are {manifest['limited_to']}.",
         manifest["notes"],
         listed(manifest["counts"]),
         f"Check the files with `sha256sum --check {files.CHECKSUMS}`.",

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from curation import log
 from curation.models import Decision, ImportedMapping
 from curation.sssom.predicates import LITERAL, WRITTEN
 from kg import database
 from kg.annotated.records import Losses
-from kg.exporting import row_writer, text_file
+from kg.exporting import WriteRow, row_writer, text_file
 from kg.graph import store
 from kg.graph.identifiers import PREFIXED, code_curie, iri
 from kg.models import Term
@@ -29,20 +30,41 @@ PREFIXES = {
 NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
 
 
+def declared(vocabulary: str, code: str, prefixes: dict[str, str]) -> str:
+    """A vocabulary's id as a CURIE, whose prefix is added to `prefixes`."""
+    curie = code_curie(vocabulary, code)
+    prefix = curie.partition(":")[0]
+    # A vocabulary's file does not say what its prefix stands for; the registry does.
+    public, own = f"https://bioregistry.io/{prefix}:", iri(f"vocabularies/{prefix}/")
+    prefixes.setdefault(prefix, public if PREFIXED.fullmatch(code) else own)
+    return curie
+
+
+def begin(
+    file: TextIO, name: str, columns: str, prefixes: dict[str, str], losses: Losses
+) -> WriteRow:
+    """Writes a mapping set's metadata and header."""
+    import yaml
+
+    metadata = {
+        "curie_map": prefixes | PREFIXES,
+        "license": NO_LICENCE,
+        "mapping_set_id": iri(name),
+        "mapping_set_title": "Decisions made in Termloom",
+        "mapping_set_version": str(log.position()),
+    }
+    file.writelines(f"#{line}\n" for line in yaml.safe_dump(metadata).splitlines())
+    return row_writer(file, columns.split(), losses)
+
+
 def _ids(version: int | None, terms: Iterable[int], prefixes: dict[str, str]) -> dict[int, str]:
-    """The vocabulary id of each term that has one. Their prefixes are added to `prefixes`."""
-    ids = {}
-    for chunk in database.chunks(terms):
-        for term, member in store.load_members(version or 0, terms=chunk).items():
-            if member.codes:
-                vocabulary, code = min(member.codes)
-                ids[term] = code_curie(vocabulary, code)
-                prefix = ids[term].partition(":")[0]
-                # A vocabulary's file does not say what its prefix stands for; the registry does.
-                public = f"https://bioregistry.io/{prefix}:"
-                own = iri(f"vocabularies/{prefix}/")
-                prefixes.setdefault(prefix, public if PREFIXED.fullmatch(code) else own)
-    return ids
+    """The vocabulary id of each term that has one."""
+    return {
+        term: declared(min(member.codes)[0], min(member.codes)[1], prefixes)
+        for chunk in database.chunks(terms)
+        for term, member in store.load_members(version or 0, terms=chunk).items()
+        if member.codes
+    }
 
 
 def _end(term: Term, id_: str, losses: Losses) -> tuple[str, str, str]:
@@ -52,34 +74,24 @@ def _end(term: Term, id_: str, losses: Losses) -> tuple[str, str, str]:
 
 def write_sssom(path: Path, decisions: Sequence[Decision], losses: Losses) -> int:
     """Raters who agree share a row. An imported decision keeps the reviewers that it came with."""
-    import yaml
-
     agreed: dict[tuple[int, int | None, str], list[Decision]] = defaultdict(list)
     for decision in decisions:
         agreed[decision.left_id, decision.right_id, decision.verdict].append(decision)
-    prefixes = dict(PREFIXES)
+    prefixes: dict[str, str] = {}
     terms = sorted({term for key in agreed for term in key[:2] if term})
     ids = _ids(store.live_version_id(), terms, prefixes)
     named = dict(
         ImportedMapping.objects.exclude(judgement=None).values_list("judgement", "reviewers")
     )
-    metadata = {
-        "curie_map": prefixes,
-        "license": NO_LICENCE,
-        "mapping_set_id": iri("mappings"),
-        "mapping_set_title": "Decisions made in Termloom",
-        "mapping_set_version": str(log.position()),
-    }
     with text_file(path) as file:
-        file.writelines(f"#{line}\n" for line in yaml.safe_dump(metadata).splitlines())
-        write = row_writer(file, COLUMNS.split(), losses)
+        write = begin(file, "mappings", COLUMNS, prefixes, losses)
         for alike in agreed.values():
             left, right, judgements = alike[0].left, alike[0].right, [d.judgement for d in alike]
             assert right
             own = [ids.get(term.pk, "") for term in (left, right)]
             if own[0] == own[1]:  # The decision is about two names of one id.
                 own = ["", ""]
-            people = (name for j in judgements for name in named.get(j.pk) or [j.author.username])
+            people = (name for j in judgements for name in named.get(j.pk) or [j.reviewer])
             write(
                 [
                     *_end(left, own[0], losses),

@@ -3,11 +3,8 @@
 import json
 from collections.abc import Collection
 
-from django.db.models import F
-
-from curation import queue
-from curation.models import ImportedMapping, Judgement, QueueCount, ReviewItem, Status
-from curation.refreshing import regroup_terms
+from curation import asking, queue
+from curation.models import ImportedMapping, Judgement, ReviewItem, Status
 from kg import database
 from kg.graph import store
 from kg.models import GraphVersion
@@ -20,11 +17,7 @@ def ask_imported_pairs(version: int, subjects: Collection[str] | None = None) ->
     for chunk in database.chunks(_lacking(version, subjects), PAIRS_PER_BATCH):
         with store.graph_lock():
             # Looked up again, since an import may have been withdrawn meanwhile.
-            items = _lacking(version, chunk).values()
-            ReviewItem.objects.bulk_create(items)
-            regroup_terms(
-                version, {t for item in items for t in (item.left_id, item.right_id) if t}
-            )
+            asking.ask(version, _lacking(version, chunk).values())
         database.let_others_write()
 
 
@@ -44,24 +37,17 @@ def _lacking(version: int, subjects: Collection[str] | None) -> dict[str, Review
         subjects=list(subjects or ()),
     )
     return {
-        subject: ReviewItem(
-            version_id=version,
+        subject: asking.question(
+            chance,
             queue_id=queue.PAIRS,
             subject=subject,
             left_id=left,
             right_id=right,
-            # Closed and worth nothing, so that regrouping opens, counts and weighs it.
-            state=ReviewItem.State.IMPLIED,
-            benefit=0,
-            priority=0,
             band=ReviewItem.Band.IMPORTED,
             language=language,
             left_type=_first(left_types),
             right_type=_first(right_types),
             reason=reason,
-            cosine=0,
-            prior=chance,
-            chance=chance,
         )
         for subject, left, right, chance, reason, language, left_types, right_types in rows
     }
@@ -76,12 +62,6 @@ def stop_asking(subjects: Collection[str]) -> None:
     wanted = ImportedMapping.objects.filter(subject__in=subjects).exclude(mode="decisions")
     waiting = Judgement.objects.filter(subject__in=subjects, decisions__status=Status.WAITING)
     kept = {*wanted.values_list("subject", flat=True), *waiting.values_list("subject", flat=True)}
+    imported = ReviewItem.objects.filter(band=ReviewItem.Band.IMPORTED)
     for version in GraphVersion.objects.all():
-        items = ReviewItem.objects.filter(
-            version=version, subject__in=set(subjects) - kept, band=ReviewItem.Band.IMPORTED
-        )
-        closed = items.filter(state=ReviewItem.State.OPEN).count()
-        QueueCount.objects.filter(version=version, queue=queue.PAIRS).update(
-            open=F("open") - closed
-        )
-        items.delete()
+        asking.stop_asking(imported.filter(version=version, subject__in=set(subjects) - kept))

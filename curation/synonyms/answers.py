@@ -8,7 +8,8 @@ from curation.verdicts import Statement, Verdict
 from kg import database
 from kg.errors import UserError
 from kg.graph import store
-from kg.graph.members import prominence
+from kg.graph.members import CANDIDATE, prominence
+from kg.models import ConceptState
 from termloom.accounts.models import User
 
 QUEUE = queue.PAIRS
@@ -60,6 +61,16 @@ def merge_statements(
         a, b = anchors
         if a.codes and b.codes and (a.term, b.term) != (left, right):
             statements.append(Statement(Verdict.SAME, a.term, b.term, derived=True))
+        # The machine's links end at a concept with a status, so each arrival needs a link of ours.
+        states = ConceptState.objects.filter(version=version, concept__in=concepts)
+        closed = set(states.exclude(status=CANDIDATE).values_list("concept", flat=True))
+        for end in (members[left], members[right]) if closed else ():
+            arriving = [m.term for m in members.values() if m.concept == end.concept]
+            if end.concept not in closed or left_behind:
+                statements += [
+                    Statement(Verdict.SAME, end.term, term, derived=True)
+                    for term in sorted(set(arriving) - {end.term, *left_behind})
+                ]
     return statements
 
 

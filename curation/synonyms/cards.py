@@ -12,7 +12,7 @@ from curation.synonyms.answers import terms_of
 from curation.verdicts import APART
 from kg import database
 from kg.graph import mentions, store
-from kg.graph.members import Member, prominence
+from kg.graph.members import CANDIDATE, Member, prominence
 from kg.text.keys import words
 from termloom.accounts.models import User
 
@@ -29,6 +29,7 @@ class Side:
     types: list[str]
     codes: list[str]
     contexts: list[mentions.Context]
+    status: str  # empty for a candidate
 
     @property
     def hidden_terms(self) -> int:
@@ -74,14 +75,14 @@ def build_card(user: User, version: int, subject: str, item: Item | None = None)
             m.concept for m in store.load_members(version, terms=terms).values() if m.concept
         }
     members = store.load_members(version, terms=terms, concepts=concepts)
-    types = dict(
-        database.select(
-            "SELECT concept_id, types FROM kg_conceptstate"
-            " WHERE version_id = :version AND concept_id IN :concepts",
-            version=version,
-            concepts=concepts,
-        )
+    states = database.select(
+        "SELECT concept_id, types, status FROM kg_conceptstate"
+        " WHERE version_id = :version AND concept_id IN :concepts",
+        version=version,
+        concepts=concepts,
     )
+    types = {concept: names for concept, names, _ in states}
+    statuses = {concept: status for concept, _, status in states if status != CANDIDATE}
 
     def side(term: Member, other: Member) -> Side:
         # Two terms of one concept are shown alone, so that the machine's opinion stays hidden.
@@ -100,6 +101,7 @@ def build_card(user: User, version: int, subject: str, item: Item | None = None)
             json.loads(types.get(term.concept, "[]")),
             sorted({code for member in family for _, code in member.codes}),
             contexts,
+            statuses.get(term.concept, ""),
         )
 
     first, second = (members[term] for term in terms)

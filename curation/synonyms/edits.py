@@ -31,15 +31,21 @@ def _edit(
         if repeated := Judgement.objects.filter(token=token, author=user).first():
             return repeated
         return log.record(
-            version, user, action, propose(version, _terms(version, concept)), token=token
+            version, user, action, propose(version, terms_of(version, concept)), token=token
         )
 
 
-def _terms(version: int, concept: int) -> list[Member]:
+def terms_of(version: int, concept: int) -> list[Member]:
     members = sorted(store.load_members(version, concepts=[concept]).values(), key=prominence)
     if not members:
         raise UserError("That concept has changed since the page was loaded. Look at it again.")
     return members
+
+
+def checked_term(text: str) -> str:
+    if not 0 < len(tidy(text)) <= MAX_TERM_LENGTH or not is_text(text):
+        raise UserError(f"A term is plain text of 1 to {MAX_TERM_LENGTH} characters.")
+    return tidy(text)
 
 
 def _divide(members: list[Member], chosen: Collection[int]) -> tuple[list[int], list[int]]:
@@ -54,7 +60,7 @@ def _divide(members: list[Member], chosen: Collection[int]) -> tuple[list[int], 
 def _target(version: int, concept: int, target: int) -> int:
     if target in (0, concept):
         raise UserError("Search for the other concept and choose it first.")
-    return _terms(version, target)[0].term
+    return terms_of(version, target)[0].term
 
 
 def _separation(version: int, leaving: list[int], staying: list[int]) -> list[Statement]:
@@ -68,6 +74,9 @@ def _separation(version: int, leaving: list[int], staying: list[int]) -> list[St
     typed = [s for s in kept if s.verdict == Verdict.TYPES and s.left in (*leaving, *staying)]
     if typed and staying and typed[-1].left in leaving:
         apart.append(Statement(Verdict.TYPES, staying[0], value=typed[-1].value, derived=True))
+    # The concept keeps its status, definition, notes and mappings, whichever terms leave.
+    anchors = {term for term, _ in grouping.about_concepts(kept) if staying and term in leaving}
+    apart += [Statement(Verdict.REANCHOR, staying[0], t, derived=True) for t in sorted(anchors)]
     # Terms that hung together only through the other side must not fall apart as well.
     return apart + [
         Statement(Verdict.SAME, a, b, derived=True)
@@ -108,9 +117,7 @@ def move(
 
 def add_term(user: User, concept: int, text: str, token: str = "") -> Judgement:
     def propose(version: int, members: list[Member]) -> list[Statement]:
-        if not 0 < len(tidy(text)) <= MAX_TERM_LENGTH or not is_text(text):
-            raise UserError(f"A term is plain text of 1 to {MAX_TERM_LENGTH} characters.")
-        [term] = store.ensure_terms([(tidy(text), "")])
+        [term] = store.ensure_terms([(checked_term(text), "")])
         known = store.load_members(version, terms=[term]).get(term)
         if known and known.concept:
             where = (
@@ -139,11 +146,15 @@ def prefer(user: User, concept: int, terms: Collection[int], token: str = "") ->
     return _edit(user, Action.PREFER, concept, token, propose)
 
 
+def retyping(members: list[Member], types: Sequence[str]) -> list[Statement]:
+    broad = SemanticType.objects.filter(broader=None)
+    if not types or not set(types) <= set(broad.values_list("name", flat=True)):
+        raise UserError("Choose at least one of the listed types.")
+    return [Statement(Verdict.TYPES, members[0].term, value=list(dict.fromkeys(types)))]
+
+
 def set_types(user: User, concept: int, types: Sequence[str], token: str = "") -> Judgement:
     def propose(version: int, members: list[Member]) -> list[Statement]:
-        broad = SemanticType.objects.filter(broader=None)
-        if not types or not set(types) <= set(broad.values_list("name", flat=True)):
-            raise UserError("Choose at least one of the listed types.")
-        return [Statement(Verdict.TYPES, members[0].term, value=list(dict.fromkeys(types)))]
+        return retyping(members, types)
 
     return _edit(user, Action.RETYPE, concept, token, propose)

@@ -31,7 +31,10 @@ class RaterPair(NamedTuple):
 
 
 def audited_precision(version: int | None) -> Precision | None:
-    """From the answers to this version's random sample of automatic merges."""
+    """From the answers to this version's random sample of automatic merges.
+
+    A merge that an approval kept from happening was never judged, and is left out.
+    """
     sample = database.select(
         """SELECT i.state, a.concept_id = b.concept_id, (
             SELECT MIN(d.verdict) FROM curation_judgement j
@@ -40,7 +43,11 @@ def audited_precision(version: int | None) -> Precision | None:
         FROM curation_reviewitem i
         JOIN kg_membership a ON a.version_id = :version AND a.term_id = i.left_id
         JOIN kg_membership b ON b.version_id = :version AND b.term_id = i.right_id
-        WHERE i.version_id = :version AND i.band = 'audit' ORDER BY i.id""",
+        WHERE i.version_id = :version AND i.band = 'audit'
+        AND (i.state <> 'implied' OR a.concept_id = b.concept_id OR NOT EXISTS (
+            SELECT 1 FROM kg_conceptstate s WHERE s.version_id = :version
+            AND s.concept_id IN (a.concept_id, b.concept_id) AND s.status <> 'candidate'))
+        ORDER BY i.id""",
         version=version,
     )
     # Merges that other decisions settled count where their turn has come. Any sooner, the wrong

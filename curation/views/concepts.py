@@ -1,33 +1,44 @@
 """Edits made on a concept's page, and undoing any judgement."""
 
-import hashlib
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from curation import log
+from curation.mapping.answers import map_concept
 from curation.models import Judgement, Status
 from curation.synonyms import edits
+from curation.terminology import editing
 from kg.errors import UserError
+from kg.graph.ledger import curie
+from kg.graph.members import DEPRECATED
 from kg.views import inputs
 from kg.views.filters import concept_url
+from kg.views.jobs import start
+from mlpipeline.mapping import create_suggesting
 from termloom.accounts.access import Request
+
+
+def _chosen(target: int) -> int:
+    if not target:
+        raise UserError("Search for the other concept and choose it first.")
+    return target
 
 
 @require_POST
 def edit(request: Request, concept: int) -> HttpResponse:
     data, user = request.POST, request.user
     terms = inputs.numbers(data.getlist("terms"))
-    # A page reached by Back has a used token, and may well send another edit.
-    token = hashlib.sha1(data.urlencode().encode()).hexdigest() if data.get("token") else ""
+    token, text = inputs.form_token(data), inputs.text(data, "text")
+    target, vocabulary = inputs.number(data, "target"), inputs.number(data, "vocabulary")
     match inputs.text(data, "action"):
         case "merge":
-            judgement = edits.merge(user, concept, inputs.number(data, "target"), token)
+            judgement = edits.merge(user, concept, target, token)
         case "move":
-            judgement = edits.move(user, concept, terms, inputs.number(data, "target"), token)
+            judgement = edits.move(user, concept, terms, target, token)
         case "split":
             judgement = edits.split(user, concept, terms, token)
         case "reject":
@@ -35,9 +46,28 @@ def edit(request: Request, concept: int) -> HttpResponse:
         case "prefer":
             judgement = edits.prefer(user, concept, terms, token)
         case "add":
-            judgement = edits.add_term(user, concept, inputs.text(data, "text"), token)
+            judgement = edits.add_term(user, concept, text, token)
         case "retype":
             judgement = edits.set_types(user, concept, data.getlist("types"), token)
+        case "approved" | "deprecated" | "candidate" as status:
+            judgement = editing.set_status(user, concept, status, 0, token)
+        case "replace":
+            judgement = editing.set_status(user, concept, DEPRECATED, _chosen(target), token)
+        case "define":
+            judgement = editing.define(user, concept, text, token)
+        case "note":
+            judgement = editing.add_note(user, concept, text, token)
+        case "parent":
+            judgement = editing.set_parent(user, concept, _chosen(target), token)
+        case "child":
+            judgement = editing.set_parent(user, _chosen(target), concept, token)
+        case "unparent":
+            judgement = editing.remove_parent(user, concept, target, token)
+        case "map":
+            match, code = inputs.text(data, "match"), inputs.text(data, "code")
+            judgement = map_concept(user, concept, vocabulary, match, code, token)
+        case "suggest":
+            return start(create_suggesting(vocabulary, [concept], user))
         case _:
             raise UserError("That is not one of the edits.")
     if judgement.decisions.filter(status=Status.DISPUTED).exists():
@@ -46,6 +76,8 @@ def edit(request: Request, concept: int) -> HttpResponse:
         )
     else:
         messages.success(request, "Saved.")
+    if "in_hierarchy" in data:
+        return redirect(reverse("hierarchy", query={"concept": curie(concept)}))
     return redirect(concept_url(concept))
 
 

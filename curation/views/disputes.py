@@ -8,9 +8,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from curation import adjudication, history, queue
-from curation.kinds import kind_of, statements_for
+from curation.kinds import encoded, kind_of, statements_for
 from curation.models import Judgement
-from curation.terms import candidates
+from curation.views.review import details_in
 from kg.graph import store
 from kg.models import SemanticType
 from kg.views import inputs
@@ -52,9 +52,8 @@ def disputes(request: Request) -> HttpResponse:
 @require_POST
 def rule(request: Request, pk: int) -> HttpResponse:
     answer, comment = (inputs.text(request.POST, name) for name in ("verdict", "comment"))
-    answer = candidates.encoded(answer, inputs.text(request.POST, "type_name"))
-    adjudication.rule(
-        request.user, get_object_or_404(Judgement, pk=pk), answer, statements_for, comment
-    )
+    judgement = get_object_or_404(Judgement, pk=pk)
+    answer = encoded(judgement.subject, answer, details_in(request.POST))
+    adjudication.rule(request.user, judgement, answer, statements_for, comment)
     messages.success(request, "Ruling saved.")
     return redirect(reverse("disputes", query=request.GET))

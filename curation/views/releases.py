@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from curation.graph_export import FORMATS
 from curation.models import Release
 from curation.releases import files, making
+from curation.views.scopes import scope_in
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
@@ -25,11 +26,11 @@ RECENT_JOBS = 5
 def releases(request: Request) -> HttpResponse:
     """A refused form comes back as it was filled in, so that its notes are not lost."""
     name, notes = inputs.text(request.POST, "name"), inputs.text(request.POST, "notes")
-    chosen, problem = list(FORMATS), None
+    chosen, scope, problem = list(FORMATS), scope_in(request.POST), None
     if request.method == "POST":
         chosen = request.POST.getlist("formats")
         try:
-            jobs.enqueue(making.create_release(request.user, name, notes, chosen))
+            jobs.enqueue(making.create_release(request.user, name, notes, chosen, scope))
             return redirect("releases")
         except UserError as error:
             problem = error
@@ -43,6 +44,7 @@ def releases(request: Request) -> HttpResponse:
         ),
         "has_graph": bool(store.live_version_id()),
         "formats": FORMATS,
+        "scope": scope,
         "baseline": making.BASELINE,
         "form": {"name": name, "notes": notes, "formats": chosen, "problem": problem},
         "running": attempts.filter(status__in=Job.ACTIVE).first(),

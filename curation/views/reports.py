@@ -23,6 +23,8 @@ def log_page(request: Request) -> HttpResponse:
         judgements = judgements.filter(pk__lt=before)
     if "mine" in request.GET:
         judgements = judgements.filter(author=request.user)
+    if author := inputs.text(request.GET, "author"):
+        judgements = judgements.filter(author__username=author)
     lines = history.lines(judgements, request.user, PAGE_LINES + 1)
     older = lines[PAGE_LINES - 1].judgement.pk if lines[PAGE_LINES:] else None
     return render(request, "curation/history.html", {"lines": lines[:PAGE_LINES], "older": older})

@@ -10,9 +10,11 @@ from django.views.decorators.http import require_POST
 
 from curation import history, log, queue, reviewing
 from curation.answering import Details, latest_answer
-from curation.kinds import KINDS, Kind, kind_of
-from curation.models import ReviewItem
+from curation.kinds import KINDS, kind_of, open_counts
+from curation.leading import stream
+from curation.models import Queue, ReviewItem
 from curation.terms import boundaries
+from curation.views.scopes import scope_in
 from kg import database
 from kg.models import SemanticType, Source
 from kg.views import inputs
@@ -23,59 +25,74 @@ DECK_SIZE = 3
 LANGUAGES = {"en": "English", "zh": "Chinese"}
 
 
-def _kind(name: str) -> Kind:
-    if name not in KINDS:
+def _checked(name: str) -> str:
+    """A queue's name, or the stream's."""
+    if name not in (*KINDS, stream.NAME):
         raise Http404
-    return KINDS[name]
+    return name
 
 
 def _filters(data: QueryDict) -> queue.Filters:
     chosen = {name: inputs.text(data, name) for name in ("type", "language", "band")}
-    return queue.Filters(corpus=inputs.number(data, "corpus"), **chosen)
+    return queue.Filters(corpus=inputs.number(data, "corpus"), scope=scope_in(data), **chosen)
 
 
 def _deal(
-    kind: Kind, user: User, data: QueryDict, in_hand: Sequence[str] = ()
+    name: str, user: User, data: QueryDict, in_hand: Sequence[str] = ()
 ) -> tuple[int | None, list[queue.Item]]:
-    return queue.deal(kind.name, user.pk, DECK_SIZE - len(in_hand), _filters(data), in_hand)
+    if name == stream.NAME:
+        return stream.deal(user, DECK_SIZE - len(in_hand), in_hand)
+    return queue.deal(name, user.pk, DECK_SIZE - len(in_hand), _filters(data), in_hand)
 
 
 def _deck(
-    kind: Kind, user: User, version: int | None, items: Sequence[queue.Item]
+    name: str, user: User, version: int | None, items: Sequence[queue.Item]
 ) -> dict[str, Any]:
+    kinds = [KINDS[item.queue] for item in items]
     return {
-        "kind": kind,
-        "cards": [kind.build_card(user, version, item.subject, item) for item in items if version],
+        "name": name,
+        "cards": [
+            (kind, kind.build_card(user, version, item.subject, item))
+            for kind, item in zip(kinds, items, strict=True)
+            if version
+        ],
         "types": SemanticType.objects.all(),
-        "open_items": queue.open_count(kind.name, version),
+        "open_items": None if name == stream.NAME else queue.open_count(name, version),
         "has_graph": bool(version),
     }
 
 
-def _last(kind: Kind, judgement: int | None) -> dict[str, Any] | None:
+def _last(judgement: int | None) -> dict[str, Any] | None:
     if judgement is None:
         return None
     brief = history.brief(judgement)
-    return brief._asdict() | {"answer": kind.wording(brief.answer)}
+    kind = kind_of(brief.subject)
+    return brief._asdict() | {"answer": kind.wording(brief.answer), "queue": kind.name}
+
+
+def _answered_in(name: str) -> str:
+    return "" if name == stream.NAME else name
 
 
 @never_cache
 @role_required(Role.CURATOR)
 def review(request: Request, name: str = queue.PAIRS) -> HttpResponse:
-    kind = _kind(name)
-    version, items = _deal(kind, request.user, request.GET)
-    context = _deck(kind, request.user, version, items) | {
-        "kinds": [(each, queue.open_count(each.name, version)) for each in KINDS.values()],
+    version, items = _deal(_checked(name), request.user, request.GET)
+    guided = Queue.objects.exclude(guidelines="").filter(name__startswith=_answered_in(name))
+    context = _deck(name, request.user, version, items) | {
+        "kind": KINDS.get(name),
+        "queues": open_counts(version),
+        "guidelines": [(KINDS[each.name], each.guidelines) for each in guided],
         "filters": _filters(request.GET),
         "corpora": Source.objects.visible().filter(kind=Source.Kind.CORPUS),
         "languages": LANGUAGES.items(),
         "bands": ReviewItem.Band.choices if name == queue.PAIRS else [],
-        "last": _last(kind, latest_answer(request.user, name)),
+        "last": _last(latest_answer(request.user, _answered_in(name))),
     }
     return render(request, "curation/review.html", context)
 
 
-def _details(data: QueryDict) -> Details:
+def details_in(data: QueryDict) -> Details:
     document, start = inputs.numbers((data.get("place") or "0:0").partition(":")[::2])
     return Details(
         inputs.text(data, "type_name"),
@@ -84,6 +101,7 @@ def _details(data: QueryDict) -> Details:
         "only_here" in data,
         inputs.number(data, "moved_start"),
         inputs.number(data, "moved_end"),
+        inputs.text(data, "code") or inputs.text(data, "offered"),
         inputs.text(data, "comment"),
         inputs.text(data, "token"),
     )
@@ -92,8 +110,9 @@ def _details(data: QueryDict) -> Details:
 @require_POST
 def answer(request: Request) -> HttpResponse:
     data, user = request.POST, request.user
-    subject, details = inputs.text(data, "subject"), _details(data)
+    subject, details = inputs.text(data, "subject"), details_in(data)
     kind = kind_of(subject)
+    name = stream.NAME if "stream" in data else kind.name
     in_hand = [
         held
         for held in data.getlist("in_hand")[: DECK_SIZE + 1]
@@ -101,25 +120,25 @@ def answer(request: Request) -> HttpResponse:
     ]
     with database.writing():  # One commit for the answer and the next lease.
         judgement = kind.answer(user, subject, inputs.text(data, "answer"), details)
-        dealt = _deal(kind, user, data, in_hand)
-    context = _deck(kind, user, *dealt) | {"last": _last(kind, judgement)}
+        dealt = _deal(name, user, data, in_hand)
+    context = _deck(name, user, *dealt) | {"last": _last(judgement)}
     return render(request, "curation/_dealt.html", context)
 
 
 @require_POST
 def undo_last(request: Request, name: str) -> HttpResponse:
-    kind, user = _kind(name), request.user
+    user, answered_in = request.user, _answered_in(_checked(name))
     with log.deciding(user) as version:
-        undone = reviewing.undo_last(user, name)
+        undone = reviewing.undo_last(user, answered_in)
         subjects = [boundaries.question_of(each.subject) for each in undone]
         again = [
             item
             for item in queue.find(version, subjects[:1])
             if item.state == ReviewItem.State.OPEN
         ]
-        _, others = _deal(kind, user, request.POST, [item.subject for item in again])
-    context = _deck(kind, user, version, again + others) | {
+        _, others = _deal(name, user, request.POST, [item.subject for item in again])
+    context = _deck(name, user, version, again + others) | {
         "undone": True,
-        "last": _last(kind, latest_answer(user, name)),
+        "last": _last(latest_answer(user, answered_in)),
     }
     return render(request, "curation/_dealt.html", context)

@@ -11,6 +11,7 @@ from kg.types.scheme import UMLS_TYPES
 
 UMLS_CODES = {name: code for code, (name, _) in UMLS_TYPES.items()}
 PREFIXED = re.compile(r"([A-Za-z][A-Za-z0-9_.-]*):(.+)", re.DOTALL)
+STATUS_NAMESPACE = "http://www.w3.org/2003/06/sw-vocab-status/ns#"
 _SAFE_IN_AN_ID = ":/"
 
 

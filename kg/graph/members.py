@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kg.types.scheme import UNTYPED
 
 TYPE_VOTE_SHARE = 1 / 3
+STATUSES = CANDIDATE, APPROVED, DEPRECATED = "candidate", "approved", "deprecated"
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class Summary(NamedTuple):
     term_count: int
     mention_count: int
     finer_types: Sequence[str] = ()
+    status: str = CANDIDATE
 
     @property
     def size(self) -> tuple[int, int]:

@@ -69,7 +69,7 @@ def insert_members(version: int, members: Iterable[Member]) -> None:
 def insert_concepts(version: int, summaries: Mapping[int, Summary]) -> None:
     database.insert(
         ConceptState,
-        "version_id concept_id preferred_id types term_count mention_count finer_types",
+        "version_id concept_id preferred_id types term_count mention_count finer_types status",
         ((version, concept, *summary) for concept, summary in summaries.items()),
     )
 

@@ -1,4 +1,5 @@
 from kg.models.graph import (
+    ChangedConcept,
     Concept,
     ConceptState,
     FormerTerm,
@@ -10,9 +11,10 @@ from kg.models.graph import (
 )
 from kg.models.jobs import Job, LogLine
 from kg.models.occurrences import Correction, Dropped, Occurrence, Search, Sighting, Tagging
-from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry
+from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry, Withdrawal
 
 __all__ = [
+    "ChangedConcept",
     "Concept",
     "ConceptState",
     "CorpusDocument",
@@ -34,4 +36,5 @@ __all__ = [
     "Tagging",
     "Term",
     "VocabularyEntry",
+    "Withdrawal",
 ]

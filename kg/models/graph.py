@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from kg.graph.members import CANDIDATE, STATUSES
 from kg.models.jobs import Job
 
 
@@ -124,6 +125,7 @@ class ConceptState(models.Model):
     preferred = models.ForeignKey(Term, models.PROTECT, db_index=False)
     types = models.JSONField()
     finer_types = models.JSONField(default=list)
+    status = models.CharField(max_length=10, choices=[(s, s) for s in STATUSES], default=CANDIDATE)
     term_count = models.IntegerField()
     mention_count = models.BigIntegerField()
 
@@ -132,3 +134,13 @@ class ConceptState(models.Model):
             models.UniqueConstraint(fields=["version", "concept"], name="unique_concept_state")
         ]
         indexes = [models.Index(fields=["version", "-mention_count", "concept"])]
+
+
+class ChangedConcept(models.Model):
+    """Its run made it, or gave it other terms than it had in the version before."""
+
+    version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
+    concept = models.ForeignKey(Concept, models.PROTECT, db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "concept"], name="unique_change")]

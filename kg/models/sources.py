@@ -1,5 +1,6 @@
 """What people bring: documents and vocabularies, and the imports they came by."""
 
+from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
@@ -7,9 +8,12 @@ from kg.models.jobs import Job
 
 
 class SourceQuerySet(models.QuerySet["Source"]):
-    def visible(self) -> SourceQuerySet:
+    def imported(self) -> SourceQuerySet:
         finished = Import.objects.filter(source=models.OuterRef("pk"), finished=True)
         return self.filter(models.Exists(finished)).order_by("name")
+
+    def visible(self) -> SourceQuerySet:
+        return self.imported().filter(withdrawn=False)
 
 
 class Source(models.Model):
@@ -19,6 +23,7 @@ class Source(models.Model):
 
     kind = models.CharField(max_length=12, choices=Kind)
     name = models.CharField(max_length=100)
+    withdrawn = models.BooleanField(default=False)  # runs leave it out
 
     objects = SourceQuerySet.as_manager()
 
@@ -27,6 +32,15 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Withdrawal(models.Model):
+    """Who withdrew a source or put it back, and when."""
+
+    source = models.ForeignKey(Source, models.PROTECT)
+    withdrawn = models.BooleanField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    at = models.DateTimeField(auto_now_add=True)
 
 
 class Import(models.Model):

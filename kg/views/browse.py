@@ -8,6 +8,7 @@ from curation import history, log
 from curation.gold.blindness import visible_contexts
 from curation.regrouping import load_component
 from curation.relations import is_a_relations
+from curation.views.terminology.facts import said_of
 from kg import database
 from kg.graph import ledger, mentions, search, store
 from kg.graph.members import prominence
@@ -65,7 +66,7 @@ def concept(request: Request, curie: str) -> HttpResponse:
         "types": SemanticType.objects.filter(broader=None),
         "token": log.new_token(),
     }
-    return render(request, "kg/concept.html", context)
+    return render(request, "kg/concept.html", context | said_of(version, number, terms))
 
 
 @database.snapshot()

@@ -6,6 +6,7 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from curation.models import Subset
 from kg.graph import ledger
 from kg.models import Membership
 from mlpipeline.provenance import MODELS
@@ -24,6 +25,11 @@ def nav_link(context: template.RequestContext, name: str, label: str) -> str:
     url = reverse(name)
     here = context.request.path.startswith(url)
     return format_html('<a href="{}"{}>{}</a>', url, " aria-current=page" if here else "", label)
+
+
+@register.simple_tag
+def all_subsets() -> Any:
+    return Subset.objects.all()
 
 
 @register.filter

@@ -1,5 +1,6 @@
 """Reading ids and text out of a request, where anything at all may have been typed."""
 
+import hashlib
 from collections.abc import Iterable
 
 from django.http import QueryDict
@@ -25,3 +26,8 @@ def number(data: QueryDict, name: str) -> int:
 
 def text(data: QueryDict, name: str) -> str:
     return data.get(name, "").replace("\x00", "").strip()
+
+
+def form_token(data: QueryDict) -> str:
+    """Equal for one form sent twice. A page reached by Back may well send its token anew."""
+    return hashlib.sha1(data.urlencode().encode()).hexdigest() if data.get("token") else ""

@@ -24,7 +24,7 @@ FORMATS = {
 
 
 def with_sizes() -> QuerySet[Source]:
-    return Source.objects.visible().annotate(
+    return Source.objects.imported().annotate(
         size=Sum("imports__added", filter=Q(imports__finished=True))
     )
 

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from curation import feedback, graph_export
+from curation.views.scopes import scope_in
 from kg.graph import store
 from kg.models import Job
 from kg.views.jobs import start, uploads_in
@@ -30,13 +31,14 @@ def tools(request: Request) -> HttpResponse:
 @require_POST
 def start_graph_export(request: Request) -> HttpResponse:
     file_format = request.POST.get("format", "tsv")
-    job = graph_export.create_graph_export(file_format, request.user)
+    job = graph_export.create_graph_export(file_format, request.user, scope_in(request.POST))
     return start(job, download=graph_export.download_name(file_format))
 
 
 @require_POST
 def start_feedback_export(request: Request) -> HttpResponse:
-    return start(feedback.create_feedback_export(request.user), download=feedback.DOWNLOAD_NAME)
+    job = feedback.create_feedback_export(request.user, scope_in(request.POST))
+    return start(job, download=feedback.DOWNLOAD_NAME)
 
 
 @require_POST

@@ -44,6 +44,8 @@ document.addEventListener("click", (event) => event.detail && event.target.close
 for (const field of document.querySelectorAll("[type=search][autofocus]")) field.selectionStart = field.value.length;
 
 document.addEventListener("change", (event) => {
+  const { form, checked, dataset } = event.target;
+  if (dataset.tickAll) for (const box of form.querySelectorAll(`[name=${dataset.tickAll}]`)) box.checked = checked;
   event.target.closest("form[data-submit-on-change]")?.requestSubmit();
 });
 

@@ -35,7 +35,10 @@ def rolled_back():
 def _uploaded(value):
     if isinstance(value, list):
         return [_uploaded(each) for each in value]
-    return SimpleUploadedFile(value[0], value[1].encode()) if isinstance(value, tuple) else value
+    if not isinstance(value, tuple):
+        return value
+    name, content = value
+    return SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
 
 
 class Caller:

@@ -47,7 +47,7 @@ def test_no_operation_works_for_a_lower_role(role, world, examples):
 def test_a_token_does_no_more_than_its_scope(world, examples):
     reader, refine = Caller(world.admin, "read"), Caller(world.admin, "reconcile")
     reading = {name for name, (method, *_) in operations().items() if method == "get"}
-    others_own = {"get_rating", "download"}
+    others_own = {"get_rating", "download", "get_sheet"}
     allowed = {
         name for name, status in statuses(lambda _: reader, examples).items() if status != 403
     }

@@ -1,18 +1,23 @@
 """An installation with rows of every kind, from a few model-written texts."""
 
+import io
 import json
 from collections import defaultdict
 from types import SimpleNamespace
 
+import openpyxl
 import polars as pl
 
 from curation.gold import handout, versions
 from curation.label_studio import connection
-from curation.models import Dispute
+from curation.models import Dispute, Reversion
 from curation.models.label_studio import StudioAccount, StudioAnswer, StudioProject
 from curation.releases.making import create_release
+from curation.repair.reverting import create_reversion
+from curation.sheets.reading import read_sheet
 from curation.sssom.importing import create_sssom_import
 from curation.synonyms import edits
+from curation.terminology import editing, subsets, table
 from kg import jobs
 from kg.graph import ledger
 from kg.importing import create_import
@@ -116,9 +121,25 @@ def _add_runs(world):
     world.mappings = imported.pk
 
 
+def _add_terminology(world):
+    """A subset, a view, an uploaded sheet and a reversion."""
+    world.subset = subsets.create_subset(world.curator, "seen", criteria={"min_mentions": 1}).pk
+    world.view = table.save_view(world.curator, "seen", {"min_mentions": 1}).pk
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Id", "Answer"], [curie("gout"), "approve"]):
+        book.active.append(row)
+    book.save(file)
+    world.workbook = file.getvalue()
+    world.sheet = read_sheet(world.curator, file, "filled.xlsx", "a clinician").pk
+    made = editing.add_note(world.admin, graphs.concept("cat"), "Not the animal.").created_at
+    jobs.execute(create_reversion(world.admin, world.admin, made, made))
+    world.reversion = Reversion.objects.get().pk
+
+
 def add_work(world):
     """Judgements, a dispute of each kind, a frozen version, and answers from Label Studio."""
     _add_runs(world)
+    _add_terminology(world)
     world.judgement = graphs.answer(world.curator, "arthritis", "broader", "gout")
     merged = edits.merge(world.colleague, graphs.concept("gout"), graphs.concept("arthritis"))
     world.dispute = merged.pk

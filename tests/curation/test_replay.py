@@ -12,6 +12,7 @@ from curation.models import Judgement, ReviewItem
 from curation.regrouping import standing_at, statements
 from curation.synonyms import edits
 from curation.synonyms.answers import ANSWERS, answer_pair, statements_for
+from curation.terminology import editing
 from curation.verdicts import APART
 from kg import jobs
 from kg.errors import UserError
@@ -38,11 +39,15 @@ class Lab:
         pairs = [(a, b) for g, h in combinations(self.groups, 2) for a in g for b in h]
         graphs.publish_graph(self.groups, pairs, codes=CODES, **options)
 
-    def rerun(self):
+    def regroup(self):
         found = {}
         for text in self.draw.sample(TEXTS, self.draw.randint(6, len(TEXTS))):
             found.setdefault(CODES.get(text) or self.draw.choice("ABCDEF"), []).append(text)
-        self.groups, lab = list(found.values()), self
+        self.groups = list(found.values())
+
+    def rerun(self):
+        self.regroup()
+        lab = self
 
         class Busy(jobs.Reporter):
             def progress(self, done, total):
@@ -70,6 +75,11 @@ class Lab:
             ]
         )()
 
+    def steward(self):
+        if concepts := sorted(graphs.concepts()):
+            status = self.draw.choice(["approved", "approved", "deprecated", "candidate"])
+            editing.set_status(self.draw.choice(self.curators), self.draw.choice(concepts), status)
+
     def undo(self):
         if made := list(Judgement.objects.filter(undoes=None, undone_by=None).order_by("pk")):
             log.undo(self.admin, self.draw.choice(made).pk)
@@ -89,7 +99,7 @@ class Lab:
 
     def step(self):
         actions = [self.answer, self.edit, self.undo, self.rule, self.rerun, self.overlap]
-        self.attempt(self.draw.choices(actions, [10, 4, 4, 3, 2, 1])[0])
+        self.attempt(self.draw.choices([*actions, self.steward], [10, 4, 4, 3, 2, 1, 3])[0])
 
 
 def check():
@@ -106,7 +116,7 @@ def check():
         for state in ConceptState.objects.filter(version=version)
     }
     assert sorted(grouping.concepts(members, replayed)) == sorted(
-        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count, s.finer_types))
+        (terms, (s.preferred_id, s.types, s.term_count, s.mention_count, s.finer_types, s.status))
         for terms, s in stored.values()
     )
     placed = Membership.objects.filter(version=version, concept__isnull=False)
@@ -127,8 +137,10 @@ def check():
     assert queue.open_count("synonym", version.pk) == len(waiting)
     for item in waiting:
         concepts = frozenset(members[term].concept for term in (item.left_id, item.right_id))
-        has_a_vote = bool(log.votes_on(item.subject))
-        assert (len(concepts) == 2 or has_a_vote) and None not in concepts and concepts not in apart
+        has_a_cause = log.votes_on(item.subject) or item.band == "leaving"
+        assert (
+            (len(concepts) == 2 or has_a_cause) and None not in concepts and concepts not in apart
+        )
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -152,3 +164,17 @@ def test_undoing_everything_in_any_order_restores_every_id(seed, curator, admin)
     while Judgement.objects.filter(undoes=None, undone_by=None).exists():
         lab.undo()
     assert graphs.concepts() == before
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_rerun_changes_the_terms_of_an_approved_concept(seed, curator, admin):
+    lab = Lab(seed, [curator], admin, [TEXTS[:2], *([text] for text in TEXTS[2:6]), TEXTS[6:]])
+    for _ in range(5):
+        for _ in range(4):
+            lab.attempt(lab.draw.choice([lab.answer, lab.edit, lab.undo]))
+        lab.steward()
+        states = ConceptState.objects.filter(version=store.live_version_id(), status="approved")
+        approved = [graphs.concepts()[state.concept_id] for state in states]
+        lab.regroup()
+        lab.publish()
+        assert [terms for terms in approved if terms not in graphs.groups()] == []

@@ -51,7 +51,7 @@ def test_a_trained_tagger_is_scored_and_suggests_only_on_what_it_never_saw(
     assert [p.gold_document.document.identifier for p in order] == ["odd", "plain"]
     plain = gold_set.raters.get(user=admin).ratings.create(passage=order[1])
     page = signed_in(admin).get(plain.get_absolute_url())
-    assert page.context["data"]["suggestions"] == [[15, 22, "drug", "tagger"]]
+    assert page.context["data"]["suggestions"] == [(15, 22, "drug", "tagger")]
 
 
 def test_the_dictionary_stands_in_once_its_types_have_labels(gold_set, write, capsys):

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from curation.graph_export import FORMATS
+from curation.management.options import add_scope_options, scope_in
 from curation.releases.files import release_named
 from curation.releases.making import BASELINE, create_release
 from termloom.management.base import TermloomCommand
@@ -20,7 +21,10 @@ class Command(TermloomCommand):
             choices=list(FORMATS),
             help=f"repeat it for several; {BASELINE} is always there; default: all",
         )
+        add_scope_options(parser)
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        job = create_release(None, options["name"], options["notes"], options["format"])
+        job = create_release(
+            None, options["name"], options["notes"], options["format"], scope_in(options)
+        )
         return self.in_foreground(job) | {"folder": str(release_named(options["name"]).folder)}

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from curation.feedback import create_feedback_export
+from curation.management.options import add_scope_options, scope_in
 from termloom.management.base import TermloomCommand
 
 
@@ -13,6 +14,9 @@ class Command(TermloomCommand):
         parser.add_argument(
             "-o", "--output", required=True, help="a folder, or a name ending in .zip"
         )
+        add_scope_options(parser)
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        return self.in_foreground(create_feedback_export(output=options["output"]))
+        return self.in_foreground(
+            create_feedback_export(None, scope_in(options), output=options["output"])
+        )

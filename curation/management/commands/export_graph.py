@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from curation.graph_export import FORMATS, create_graph_export
+from curation.management.options import add_scope_options, scope_in
 from termloom.management.base import TermloomCommand
 
 
@@ -15,8 +16,13 @@ class Command(TermloomCommand):
             "-o",
             "--output",
             required=True,
-            help="a folder or a name ending in .zip; for obo, skos, graphml and scispacy, a file",
+            help="a folder or a name ending in .zip; for a format of one file, that file",
         )
+        add_scope_options(parser)
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        return self.in_foreground(create_graph_export(options["format"], output=options["output"]))
+        return self.in_foreground(
+            create_graph_export(
+                options["format"], None, scope_in(options), output=options["output"]
+            )
+        )

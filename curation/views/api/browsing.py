@@ -13,7 +13,9 @@ from rest_framework import serializers
 
 from curation.gold import blindness
 from curation.relations import is_a_relations
+from curation.terminology.facts import facts_of, replacements
 from curation.terms import overlay
+from curation.verdicts import Verdict
 from kg import database
 from kg.graph import ledger, lookup, mentions, store
 from kg.graph.members import prominence
@@ -32,7 +34,18 @@ RETIRED = {
 }
 
 
+class ConceptMapping(serializers.Serializer):
+    vocabulary = serializers.IntegerField()
+    match = serializers.CharField()
+    code = serializers.CharField()
+    label = serializers.CharField()
+
+
 class ConceptDetail(ConceptSummary):
+    definition = serializers.CharField()
+    replaced_by = ConceptId(allow_null=True)
+    notes = serializers.ListField(child=serializers.CharField())
+    mappings = ConceptMapping(many=True)
     terms = Member(many=True)
     broader = ConceptSummary(many=True)
     narrower = ConceptSummary(many=True)
@@ -121,7 +134,12 @@ def get_concept(request: Request, curie: str) -> Any:
     members = store.load_members(version, concepts=[number])
     relations = is_a_relations(version, set(members))
     related = lookup.states_of(version, {concept for pair in relations for concept in pair})
+    facts = facts_of(version, [number])[number]
     return vars(state) | {
+        "definition": facts.definition,
+        "replaced_by": replacements(version, [facts]).get(facts.replacement),
+        "notes": [note.value["text"] for note in facts.of_kind(Verdict.NOTE)],
+        "mappings": facts.mappings,
         "preferred": state.preferred,
         "terms": sorted(members.values(), key=prominence),
         "broader": [related[b] for a, b in relations if a == number],

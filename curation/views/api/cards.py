@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from curation.kinds import kind_of
+from curation.mapping import cards as mappings
 from curation.models import ReviewItem
 from curation.queue import Item
 from curation.synonyms import cards as pairs
@@ -28,6 +29,12 @@ class CardTerm(serializers.Serializer):
     sentences = Sentence(many=True)
 
 
+class Offer(serializers.Serializer):
+    code = serializers.CharField()
+    heading = serializers.CharField()
+    score = serializers.FloatField()
+
+
 class Card(serializers.Serializer):
     subject = serializers.CharField(help_text="Send it back with the answer.")
     terms = CardTerm(many=True, help_text="Left and right; short and long; or the one new term.")
@@ -37,6 +44,7 @@ class Card(serializers.Serializer):
     cosine = serializers.FloatField(allow_null=True)
     places = serializers.IntegerField(allow_null=True)
     warnings = _names()
+    offers = serializers.ListField(child=Offer(), default=list, help_text="Of a mapping.")
 
 
 def _of_pair(card: pairs.Card) -> dict[str, Any]:
@@ -79,7 +87,15 @@ def _of_string(card: strings.Card) -> dict[str, Any]:
     return shown
 
 
+def _of_mapping(card: mappings.Card) -> dict[str, Any]:
+    first, *others = card.members
+    term = {"id": first.term, "text": first.text, "in_graph": bool(card.state)}
+    term |= {"mention_count": first.count, "sentences": card.contexts}
+    term |= {"types": card.state.types if card.state else [], "synonyms": [m.text for m in others]}
+    return {"terms": [term], "offers": card.offers, "reason": f"Nearest in {card.vocabulary}"}
+
+
 def card_of(user: User, version: int, subject: str, item: Item | None) -> dict[str, Any]:
     card = kind_of(subject).build_card(user, version, subject, item)
-    shown = _of_pair(card) if isinstance(card, pairs.Card) else _of_string(card)
-    return shown | {"subject": subject}
+    shapes: dict[type, Any] = {pairs.Card: _of_pair, mappings.Card: _of_mapping}
+    return shapes.get(type(card), _of_string)(card) | {"subject": subject}

@@ -6,9 +6,9 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from curation import adjudication, history, log, queue
-from curation.kinds import statements_for
+from curation.answering import Details
+from curation.kinds import encoded, statements_for
 from curation.models import Judgement
-from curation.terms import candidates
 from curation.views.api.cards import Card, card_of
 from curation.views.api.history import LogLine, line_of, lines_of
 from termloom.accounts.access import Request
@@ -30,6 +30,7 @@ class Verdict(inputs.Input):
         help_text="For an edit, apply or dismiss. Otherwise an answer of the queue, or a side's."
     )
     type = inputs.optional_text(source="type_name", help_text="For yes to a new term.")
+    code = inputs.optional_text(help_text="For a mapping.")
     comment = inputs.optional_text(max_length=log.MAX_COMMENT_LENGTH)
 
 
@@ -59,8 +60,8 @@ def get_dispute(request: Request, pk: int) -> dict[str, Any]:
 
 
 @operation(LogLine, role=Role.CURATOR, body=Verdict)
-def rule(request: Request, pk: int, answer: str, type_name: str, comment: str) -> history.Line:
+def rule(request: Request, pk: int, answer: str, comment: str, **details: Any) -> history.Line:
     """Settle a dispute, as an admin or a curator who took no part in it."""
-    user, answer = request.user, candidates.encoded(answer, type_name)
-    judgement = get_object_or_404(history.visible_to(user), pk=pk)
+    judgement = get_object_or_404(history.visible_to(user := request.user), pk=pk)
+    answer = encoded(judgement.subject, answer, Details(**details))
     return line_of(user, adjudication.rule(user, judgement, answer, statements_for, comment).pk)

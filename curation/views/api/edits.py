@@ -1,17 +1,22 @@
 """Edits to concepts, and restoring a term that cleaning dropped."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rest_framework import serializers
 
 from curation import dropped, history
+from curation.mapping.answers import map_concept
+from curation.mapping.entries import MATCHES
 from curation.models import Judgement
 from curation.synonyms import edits
+from curation.terminology import editing
 from curation.terms.candidates import restore
 from curation.views.api.browsing import concept_number
 from curation.views.api.history import LogLine, Outcomes, line_of, with_lines
 from kg.graph import store
+from kg.graph.members import DEPRECATED, STATUSES
 from kg.views.api.shapes import ConceptId, TermName
 from termloom.accounts.access import Request
 from termloom.accounts.models import Role, User
@@ -28,19 +33,32 @@ ACTIONS: dict[str, tuple[Callable[..., Judgement], set[str]]] = {
     "prefer": (edits.prefer, {"terms"}),
     "add": (edits.add_term, {"text"}),
     "retype": (edits.set_types, {"types"}),
+    "status": (editing.set_status, {"status"}),
+    "replace": (partial(editing.set_status, status=DEPRECATED), {"target"}),
+    "define": (editing.define, {"text"}),
+    "note": (editing.add_note, {"text"}),
+    "parent": (editing.set_parent, {"target"}),
+    "unparent": (editing.remove_parent, {"target"}),
+    "map": (map_concept, {"vocabulary", "match", "code"}),
 }
 
 
 class Edit(inputs.Input):
     action = serializers.ChoiceField(list(ACTIONS))
-    target = ConceptId(required=False, help_text="For merge and move: the other concept.")
+    target = ConceptId(required=False, help_text="For merge, move, replace, parent and unparent.")
     terms = serializers.ListField(
         child=inputs.number(),
         required=False,
         min_length=1,
         help_text="For move, split, reject and prefer: ids of this concept's terms.",
     )
-    text = serializers.CharField(required=False, help_text="For add: the new term.")
+    text = serializers.CharField(
+        required=False, allow_blank=True, help_text="For add, define, note."
+    )
+    status = serializers.ChoiceField(STATUSES, required=False)
+    vocabulary = inputs.number(required=False, help_text="For map: a source's id.")
+    match = serializers.ChoiceField(list(MATCHES.items()), required=False)
+    code = serializers.CharField(required=False, allow_blank=True, help_text="Empty for no match.")
     types = inputs.texts(required=False, help_text="For retype: broad types.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from rest_framework import serializers
 
 from curation import feedback, graph_export
 from curation.models import ImportedMapping
+from curation.scope import Scope
 from curation.sssom import importing
+from curation.views.api.scopes import Scoped
 from kg.models import Job
 from kg.views.api.jobs import JobState, started, starts_job
 from termloom.accounts.access import Request
@@ -20,7 +22,7 @@ from termloom.api.paging import Rows
 FORMATS = [(name, f"{f.title}, for {f.purpose}") for name, f in graph_export.FORMATS.items()]
 
 
-class GraphExport(inputs.Input):
+class GraphExport(Scoped):
     format = serializers.ChoiceField(FORMATS, default="tsv", source="file_format")
 
 
@@ -38,16 +40,17 @@ class MappingImport(JobState):
 
 
 @starts_job(body=GraphExport)
-def export_graph(request: Request, file_format: str) -> Job:
+def export_graph(request: Request, file_format: str, scope: Scope) -> Job:
     """Export the live graph."""
-    job = graph_export.create_graph_export(file_format, request.user)
+    job = graph_export.create_graph_export(file_format, request.user, scope)
     return started(job, download=graph_export.download_name(file_format))
 
 
-@starts_job(role=Role.CURATOR)
-def export_feedback(request: Request) -> Job:
+@starts_job(role=Role.CURATOR, body=Scoped)
+def export_feedback(request: Request, scope: Scope) -> Job:
     """Export the decisions and the frozen gold as training data and SSSOM, with a data card."""
-    return started(feedback.create_feedback_export(request.user), download=feedback.DOWNLOAD_NAME)
+    job = feedback.create_feedback_export(request.user, scope)
+    return started(job, download=feedback.DOWNLOAD_NAME)
 
 
 @operation(MappingImport, role=Role.CURATOR, paged=True)

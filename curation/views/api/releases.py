@@ -6,8 +6,10 @@ from rest_framework import serializers
 
 from curation.models import Release
 from curation.releases import files, making
+from curation.scope import Scope
 from curation.views import releases as pages
 from curation.views.api.exports import FORMATS
+from curation.views.api.scopes import Scoped
 from kg.models import Job
 from kg.views.api.jobs import started, starts_job
 from termloom.accounts.access import Request
@@ -25,7 +27,7 @@ class ReleaseRecord(serializers.ModelSerializer):
         fields = ["name", "created_at", "manifest_sha256", "manifest"]
 
 
-class NewRelease(inputs.Input):
+class NewRelease(Scoped):
     name = serializers.CharField()
     notes = inputs.optional_text()
     formats = serializers.ListField(
@@ -41,10 +43,10 @@ def list_releases(request: Request) -> Rows:
 
 @starts_job(role=Role.ADMIN, body=NewRelease)
 def create_release(
-    request: Request, name: str, notes: str, formats: list[str] | None = None
+    request: Request, name: str, notes: str, scope: Scope, formats: list[str] | None = None
 ) -> Job:
     """Release the live graph under a name. A release never changes."""
-    return started(making.create_release(request.user, name, notes, formats))
+    return started(making.create_release(request.user, name, notes, formats, scope))
 
 
 @operation(ReleaseRecord)

@@ -7,7 +7,8 @@ from rest_framework import serializers
 
 from curation import history, log, queue, reviewing
 from curation.answering import Details
-from curation.kinds import KINDS, Kind, kind_of
+from curation.kinds import KINDS, Kind, kind_of, open_counts
+from curation.leading import stream
 from curation.models import Judgement, Queue, ReviewItem
 from curation.synonyms import answers as synonyms
 from curation.views.api.cards import Card, card_of
@@ -19,6 +20,7 @@ from curation.views.api.history import (
     lines_of,
     with_lines,
 )
+from curation.views.api.scopes import Scoped
 from kg.graph import store
 from termloom.accounts.access import Request
 from termloom.accounts.models import Role, User
@@ -36,13 +38,14 @@ class QueueState(serializers.Serializer):
     answers = serializers.DictField(child=serializers.CharField(), help_text="With their meanings.")
     open = serializers.IntegerField()
     raters = serializers.IntegerField(help_text="How many must give the same answer.")
+    guidelines = serializers.CharField()
 
 
 class Raters(inputs.Input):
     raters = inputs.number(1, log.MAX_RATERS)
 
 
-class Deal(inputs.Input):
+class Deal(Scoped):
     count = inputs.number(1, MAX_HAND, default=1)
     in_hand = inputs.texts(default=list, max_length=MAX_HAND, help_text="Subjects that you hold.")
     type = inputs.optional_text()
@@ -66,6 +69,7 @@ class Answer(inputs.Input):
     only_here = serializers.BooleanField(default=False, help_text="Holds for that sentence alone.")
     moved_start = inputs.number(0, default=0, help_text="With `moved_end`: the span for `moved`.")
     moved_end = inputs.number(0, default=0)
+    code = inputs.optional_text(help_text="Of a mapping's entry; by default the first offered.")
 
 
 class KeyedAnswer(Answer):
@@ -96,11 +100,9 @@ def _kind(name: str) -> Kind:
 
 
 def states_of_queues() -> list[dict[str, Any]]:
-    version, raters = store.live_version_id(), dict(Queue.objects.values_list("name", "raters"))
-    return [
-        kind._asdict() | {"open": queue.open_count(name, version), "raters": raters[name]}
-        for name, kind in KINDS.items()
-    ]
+    settings = {row["name"]: row for row in Queue.objects.values()}
+    counted = open_counts(store.live_version_id())
+    return [kind._asdict() | settings[kind.name] | {"open": count} for kind, count in counted]
 
 
 @operation(QueueState, paged=True)
@@ -118,17 +120,26 @@ def set_raters(request: Request, name: str, raters: int) -> dict[str, Any]:
 
 def _hand(user: User, name: str, version: int | None, items: list[queue.Item]) -> dict[str, Any]:
     cards = [card_of(user, version, item.subject, item) for item in items if version]
-    return {"cards": cards, "open": queue.open_count(name, version)}
+    counted = open_counts(version)
+    return {
+        "cards": cards,
+        "open": sum(n for kind, n in counted if name in (kind.name, stream.NAME)),
+    }
 
 
 @operation(Hand, role=Role.CURATOR, body=Deal)
 def deal(request: Request, name: str, count: int, in_hand: list[str], **chosen: Any) -> Any:
-    """Take the best free cards of the queue synonym, boundary or term.
+    """Take the best free cards of the queue synonym, boundary, term or mapping.
 
     Nobody else is given them for 15 minutes. You get the same ones again until you answer them
-    or name them in `in_hand`.
+    or name them in `in_hand`. The name `next` deals from all queues by your assignments, and
+    takes no filters.
     """
     user = request.user
+    if name == stream.NAME:
+        if any(chosen.values()):
+            raise serializers.ValidationError("The queue next takes no filters.")
+        return _hand(user, name, *stream.deal(user, count, in_hand))
     dealt = queue.deal(_kind(name).name, user.pk, count, queue.Filters(**chosen), in_hand)
     return _hand(user, name, *dealt)
 

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from kg.graph import ledger
+from kg.graph.members import STATUSES
 from kg.models import Membership
 
 
@@ -26,6 +27,7 @@ class ConceptSummary(serializers.Serializer):
     name = serializers.CharField(source="preferred.text", help_text="Its preferred term.")
     types = serializers.ListField(child=serializers.CharField())
     finer_types = serializers.ListField(child=serializers.CharField())
+    status = serializers.ChoiceField(STATUSES)
     term_count = serializers.IntegerField()
     mention_count = serializers.IntegerField()
 

@@ -23,7 +23,7 @@ class SourceSummary(serializers.ModelSerializer):
 
     class Meta:
         model = Source
-        fields = ["id", "kind", "name", "size"]
+        fields = ["id", "kind", "name", "size", "withdrawn"]
 
 
 class SourceFilter(django_filters.FilterSet):

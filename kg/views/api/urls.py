@@ -4,7 +4,6 @@ from termloom.api.operations import route
 urlpatterns = [
     route("search/", get=finding.search_concepts),
     route("lookup/", post=finding.look_up),
-    route("concepts/", get=finding.list_concepts),
     route("census/", get=finding.get_census),
     route("types/", get=sources.list_types, post=sources.add_or_move_type),
     route("sources/", get=sources.list_sources),

@@ -250,7 +250,7 @@ def test_a_relation_other_than_is_a_needs_nothing_of_the_writers(db, export, mon
         lambda self: (c._replace(relations=[treats] * (c.id == drug)) for c in plain(self)),
     )
     head, _, typedef = fastobo.load(str(export("obo")[0]), threads=1)
-    assert (str(head[2].typedef), str(head[2].term)) == (str(typedef.id), gout)
+    assert (str(head[3].typedef), str(head[3].term)) == (str(typedef.id), gout)
     rdf = rdflib.Graph().parse(export("skos")[0])
     assert (None, rdflib.URIRef("urn:termloom:relations/may_treat"), None) in rdf
     edge = read_kgx(export("kgx")[0])[1].row(0, named=True)

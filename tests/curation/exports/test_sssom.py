@@ -179,7 +179,7 @@ def test_pairs_to_review_change_nothing_and_outlast_reruns(load, curator, signed
     for _ in range(3):
         publish_listed()
     page = signed_in(curator).get("/review/", {"band": "imported"})
-    assert [card.subject for card in page.context["cards"]] == [subject("gout", "podagra")]
+    assert [card.subject for _, card in page.context["cards"]] == [subject("gout", "podagra")]
     assert waiting() == 1 and "Imported as a synonym from mappings.sssom.tsv" in page.text
 
 

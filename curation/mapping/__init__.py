@@ -1,0 +1,1 @@
+"""Mapping concepts to the entries of a vocabulary."""

@@ -1,0 +1,1 @@
+"""Taking back a source or a stretch of decisions, reversibly."""

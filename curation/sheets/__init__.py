@@ -1,0 +1,1 @@
+"""Review in a spreadsheet: out as xlsx, and back in with a preview."""

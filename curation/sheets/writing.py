@@ -1,0 +1,199 @@
+"""Concepts or a queue's questions as an xlsx file to fill in."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Q
+
+from curation import queue
+from curation.gold.blindness import visible_contexts
+from curation.graph_export import version_to_export
+from curation.kinds import KINDS, Kind
+from curation.mapping import cards as mappings
+from curation.models import Queue
+from curation.scope import WHOLE, Scope
+from curation.sheets import layout
+from curation.sheets.layout import ANSWER, COMMENT, ENTRY, FINGERPRINT, ID, MAX_ROWS, TYPE
+from curation.synonyms import cards as pairs
+from curation.terminology.facts import CONCEPTS_AT_ONCE, facts_of
+from curation.terms import boundaries
+from kg import database, jobs
+from kg.errors import UserError
+from kg.exporting import replacing_file
+from kg.graph import lookup, mentions, store
+from kg.graph.ledger import curie
+from kg.graph.members import CANDIDATE, prominence
+from kg.models import Job
+from termloom.accounts.access import require
+from termloom.accounts.models import Role, User
+
+DOWNLOAD_NAME = "review.xlsx"
+SHOWN_TERMS = 30
+WIDTHS = {ID: 14, "Mentions": 10, "Status": 12, ANSWER: 22, layout.REPLACED_BY: 16, ENTRY: 16}
+HELP = [
+    "Fill in the shaded columns of the sheet Review, and leave a row empty to skip it.",
+    "You may sort, filter and delete rows. Keep the column headings and the ids as they are.",
+]
+Row = dict[str, Any]
+
+
+def create_concept_sheet(user: User, concepts: Sequence[int]) -> Job:
+    require(user, Role.CURATOR)
+    if not 0 < len(concepts) <= MAX_ROWS:
+        raise UserError(f"A sheet holds 1 to {MAX_ROWS:,} concepts, not {len(concepts):,}.")
+    title = "Export concepts for review in a spreadsheet"
+    return jobs.create("export", title, write_concepts, user, concepts=list(concepts))
+
+
+def create_sheet(user: User, name: str, count: int, scope: Scope = WHOLE) -> Job:
+    """A queue's best questions, which stay in it. With no name, concepts: candidates first."""
+    require(user, Role.CURATOR)
+    if name not in ("", *KINDS) or not 0 < count <= MAX_ROWS:
+        raise UserError(f"Choose what to review, and 1 to {MAX_ROWS:,} rows.")
+    if not name:
+        states = scope.states(version_to_export()).alias(is_settled=~Q(status=CANDIDATE))
+        chosen = states.order_by("is_settled", "-mention_count", "concept_id")[:count]
+        return create_concept_sheet(user, list(chosen.values_list("concept", flat=True)))
+    title = scope.titled(f"Export {KINDS[name].items} for review in a spreadsheet")
+    arguments = {"name": name, "count": count, "scope": scope.as_argument()}
+    return jobs.create("export", title, write_queue, user, **arguments)
+
+
+def _sentences(contexts: Iterable[mentions.Context]) -> str:
+    return "\n".join(f"{c.before}«{c.mention}»{c.after}" for c in list(contexts)[:2])
+
+
+def _concept_rows(user: User, version: int, concepts: Sequence[int]) -> Iterator[Row]:
+    states, facts = lookup.states_of(version, concepts), facts_of(version, concepts)
+    members = sorted(store.load_members(version, concepts=concepts).values(), key=prominence)
+    fingerprints = layout.of_concepts(version, concepts)
+    for state in filter(None, map(states.get, concepts)):
+        own = [member for member in members if member.concept == state.concept_id]
+        others = [member.text for member in own if member.term != state.preferred_id]
+        more = [f"and {len(others) - SHOWN_TERMS} more"] if others[SHOWN_TERMS:] else []
+        yield {
+            ID: curie(state.concept_id),
+            "Concept": state.preferred.text,
+            "Other terms": "; ".join(others[:SHOWN_TERMS] + more),
+            "Types": "; ".join(state.types),
+            "Mentions": state.mention_count,
+            "In the text": _sentences(
+                visible_contexts(user, mentions.contexts(version, own[0].term, 2))
+            ),
+            "Status": state.status,
+            "Definition": facts[state.concept_id].definition,
+            **dict.fromkeys([ANSWER, layout.REPLACED_BY, layout.NEW_DEFINITION, COMMENT], ""),
+            FINGERPRINT: fingerprints[curie(state.concept_id)],
+        }
+
+
+def _question(card: Any) -> Row:
+    if isinstance(card, pairs.Card):
+        return {
+            column: value
+            for name, side in zip(("Left", "Right"), card.sides, strict=True)
+            for column, value in (
+                (name, side.term.text),
+                (f"{name}: other terms", "; ".join(other.text for other in side.others)),
+                (f"{name}: in the text", _sentences(side.contexts)),
+            )
+        }
+    if isinstance(card, mappings.Card):
+        return {
+            "Concept": card.name,
+            "Terms": "; ".join(member.text for member in card.members),
+            "In the text": _sentences(card.contexts),
+            "Vocabulary": card.vocabulary.name,
+            "Nearest entries": "\n".join(f"{each.code} {each.heading}" for each in card.offers),
+            ENTRY: card.offers[0].code if card.offers else "",
+        }
+    names = {"Shorter": card.term.text, "Longer": card.longer.text} if card.longer else {}
+    shown = {"In the text": _sentences(card.contexts), TYPE: card.type}
+    return (names or {"Term": card.term.text}) | shown
+
+
+def answers_of(kind: Kind) -> dict[str, str]:
+    """By the wording in a sheet. A boundary cannot be moved there."""
+    return {words: answer for answer, words in kind.answers.items() if answer != boundaries.MOVED}
+
+
+def write_concepts(reporter: jobs.Reporter, output: str, concepts: list[int]) -> dict[str, Any]:
+    user = reporter.job.author
+    assert user
+    rows: list[Row] = []
+    reporter.step("Writing")
+    for chunk in database.chunks(concepts, CONCEPTS_AT_ONCE):
+        reporter.progress(len(rows), len(concepts))
+        with database.snapshot():
+            rows += _concept_rows(user, version_to_export(), chunk)
+    about = ["Approve a concept if its terms all name one thing, of the types given."]
+    about += ["A deprecated concept may be replaced by another: give its id or one of its terms."]
+    return _write(Path(output), rows, layout.STATUS_ANSWERS, about)
+
+
+def write_queue(
+    reporter: jobs.Reporter, output: str, name: str, count: int, scope: dict[str, Any]
+) -> dict[str, Any]:
+    user, kind = reporter.job.author, KINDS[name]
+    assert user
+    reporter.step("Writing")
+    with database.snapshot():
+        version, filters = version_to_export(), queue.Filters(scope=Scope(**scope))
+        rows = [
+            {ID: item.subject}
+            | _question(kind.build_card(user, version, item.subject, item))
+            | {ANSWER: "", COMMENT: "", FINGERPRINT: layout.of_question(version, item.terms)}
+            for item in queue.best_items(name, user.pk, version, count, filters)
+        ]
+    about = [kind.question, Queue.objects.get(name=name).guidelines]
+    return _write(Path(output), rows, answers_of(kind), about)
+
+
+def _write(
+    path: Path, rows: Sequence[Row], answers: Mapping[str, str], about: Sequence[str]
+) -> dict[str, Any]:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    if not rows:
+        raise UserError("There is nothing to review in that choice.")
+
+    def put(sheet: Any, row: int, column: int, value: Any) -> Any:
+        cell = sheet.cell(row, column)
+        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            # As text it is neither run as a formula, nor turned into a date when it is typed.
+            cell.data_type, cell.number_format = "s", "@"
+        cell.alignment = wrapped
+        return cell
+
+    book, columns = Workbook(), list(rows[0])
+    wrapped, shade = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6DD")
+    review, guide = book.worksheets[0], book.create_sheet("How to fill it in")
+    review.title, review.freeze_panes = "Review", "C2"
+    for place, name in enumerate(columns, 1):
+        put(review, 1, place, name).font = Font(bold=True)
+        size = review.column_dimensions[get_column_letter(place)]
+        size.width, size.hidden = (
+            WIDTHS.get(name, 60 if "text" in name else 30),
+            name == FINGERPRINT,
+        )
+        for number, row in enumerate(rows, 2):
+            cell = put(review, number, place, row[name])
+            if name in layout.FILLED:
+                cell.fill = shade
+    review.auto_filter.ref = review.dimensions
+    choice = DataValidation(type="list", formula1=f'"{",".join(answers)}"', showErrorMessage=True)
+    letter = get_column_letter(columns.index(ANSWER) + 1)
+    choice.add(f"{letter}2:{letter}{len(rows) + 1}")
+    review.add_data_validation(choice)
+    guide.column_dimensions["A"].width = 110
+    for number, line in enumerate(filter(None, [*about, *HELP]), 1):
+        put(guide, number, 1, line)
+    with replacing_file(path) as target:
+        book.save(target)
+    return {"rows": len(rows)}

@@ -1,0 +1,1 @@
+"""Owning a terminology: statuses, definitions, the hierarchy, the table and subsets."""

@@ -80,7 +80,8 @@ def download_file(request: Request, name: str, path: str) -> FileResponse:
     if path not in files.checksums(found):
         raise Http404
     file = files.file_of(found, path).open("rb")
-    return FileResponse(file, as_attachment=True, filename=PurePosixPath(path).name)
+    saved = {"filename": PurePosixPath(path).name, "content_type": "application/octet-stream"}
+    return FileResponse(file, as_attachment=True, **saved)
 
 
 def download(request: Request, name: str) -> StreamingHttpResponse:

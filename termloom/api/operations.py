@@ -68,10 +68,14 @@ class Operation:
         require(request.user, self.role)
         if request.auth and not request.auth.allows(self.scope(request.method)):
             raise PermissionDenied(f"This token is {request.auth.get_scope_display()}.")
-        known = [*(self.query().fields if self.query else ())]
-        known += [*(self.filters.base_filters if self.filters else ())]
-        inputs.refuse_unknown(request.query_params, known + ["cursor", "limit"] * self.paged)
-        for shape, data in ((self.query, request.query_params), (self.body, request.data)):
+        own = [*(self.query().fields if self.query else ())]
+        others = [*(self.filters.base_filters if self.filters else ())]
+        others += ["cursor", "limit"] * self.paged
+        inputs.refuse_unknown(request.query_params, own + others)
+        asked = request.query_params.copy()
+        for name in others:
+            asked.pop(name, None)
+        for shape, data in ((self.query, asked), (self.body, request.data)):
             if shape:
                 arguments |= inputs.validated(shape, data)
         result = self.function(request, **arguments)

@@ -24,11 +24,13 @@ def live_graph():
     version = store.live_version()
     members = Membership.objects.filter(version=version).order_by("term")
     found = Occurrence.objects.filter(tagging=version.tagging).order_by("term", "document")
+    items = version.reviewitem_set.order_by("subject")
     return (
         concepts(),
         list(members.values_list("term", "machine_group", "count", "type_votes")),
         list(found.values_list("term", "document", "spans")),
-        list(version.reviewitem_set.order_by("subject").values_list("subject", "state", "chance")),
+        list(items.values_list("subject", "state")),
+        list(items.filter(state="open").values_list("chance")),
     )
 
 

@@ -12,7 +12,7 @@ from kg.annotated.reading import read_annotated
 from kg.readers.vocabularies import read_vocabulary
 from mlpipeline.ner.abbreviations import find_definitions
 from mlpipeline.synonyms.encoder import Encoder
-from mlpipeline.synonyms.nearest_entries import Entries
+from mlpipeline.synonyms.nearest_entries import MEANING_WEIGHT, Entries
 from tests.installation import Installation
 
 VOCABULARIES = {"Disease": "CTD_diseases.tsv.gz", "Chemical": "mesh.tsv"}
@@ -34,9 +34,9 @@ def mentions(file, label):
                 yield " ".join(long_forms.get(word, word) for word in written.split()), ids
 
 
-def accuracy(entries, asked, encoder):
+def accuracy(entries, asked, encoder, meaning):
     names = sorted({name for name, _ in asked})
-    nearest = entries.nearest(names, encoder.encode(names) if encoder else None, 5)
+    nearest = entries.nearest(names, encoder.encode(names), 5, meaning)
     found = dict(zip(names, nearest, strict=True))
     return {
         f"at_{count}": round(
@@ -46,7 +46,7 @@ def accuracy(entries, asked, encoder):
     }
 
 
-def figures(label, encoder, training, scored):
+def figures(label, encoder, training, scored, weights):
     path = harness.public_data() / "vocabularies" / VOCABULARIES[label]
     listed = [(entry.code, entry.text) for entry in read_vocabulary([path])]
     codes, asked = {code for code, _ in listed}, list(mentions(scored, label))
@@ -60,8 +60,7 @@ def figures(label, encoder, training, scored):
     for setting, synonyms in (("vocabulary_alone", []), ("with_training_mentions", learned)):
         entries = Entries(listed, synonyms, vectors[: len(listed) + len(synonyms)])
         result[setting] = {
-            "tf_idf": accuracy(entries, asked, None),
-            "termloom": accuracy(entries, asked, encoder),
+            name: accuracy(entries, asked, encoder, weight) for name, weight in weights.items()
         }
     return result
 
@@ -69,6 +68,9 @@ def figures(label, encoder, training, scored):
 def main():
     options = bc5cdr.parser(__doc__).parse_args()
     [training, *_], scored = bc5cdr.split(options.development)
+    weights = {"tf_idf": 0, "termloom": MEANING_WEIGHT}
+    if options.development:
+        weights |= {f"meaning_{weight}": weight for weight in (0.3, 0.5, 0.7, 0.85, 1)}
     with harness.workplace(options.keep) as folder, Installation(folder / "home") as installation:
         for name in VOCABULARIES.values():
             path = harness.public_data() / "vocabularies" / name
@@ -79,7 +81,7 @@ def main():
 
         encoder = Encoder(lineage.artifacts_of(run)["encoder"].folder / "model")
         harness.report(
-            **{label: figures(label, encoder, training, scored) for label in VOCABULARIES}
+            **{label: figures(label, encoder, training, scored, weights) for label in VOCABULARIES}
         )
 
 

@@ -1,6 +1,7 @@
 """One stream of cards for each curator, over all queues, in the order that the lead has set."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from django.db.models import Q
 
@@ -68,7 +69,7 @@ def assign(
         raise UserError("There is no such subset.")
     if not 1 <= priority <= LAST_PRIORITY:
         raise UserError(f"A priority is a number from 1, the first, to {LAST_PRIORITY}.")
-    what = {"queue_id": name or None, "subset_id": subset or None}
+    what: dict[str, Any] = {"queue_id": name or None, "subset_id": subset or None}
     type_ = type_named(type_name) if type_name else None
     with store.graph_lock():
         return Assignment.objects.update_or_create(

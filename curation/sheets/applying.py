@@ -90,8 +90,13 @@ def _about_question(
     if not row.get(ANSWER):
         raise UserError("There is a comment but no answer.")
     answer = _chosen(row[ANSWER], answers_of(kind))
-    given = {"type_name": row.get(layout.TYPE, ""), "code": row.get(layout.ENTRY, "")}
-    details = Details(comment=row.get(COMMENT, ""), token=token, reviewer=reviewer, **given)
+    details = Details(
+        type_name=row.get(layout.TYPE, ""),
+        code=row.get(layout.ENTRY, ""),
+        comment=row.get(COMMENT, ""),
+        token=token,
+        reviewer=reviewer,
+    )
     kind.encode(subject, answer, details)
     line.decisions.append(" ".join(filter(None, [kind.answers[answer], details.code])))
     line.steps.append(partial(kind.answer, user, subject, answer, details))

@@ -44,7 +44,11 @@ class Entries:
         ]
 
     def nearest(
-        self, names: Sequence[str], vectors: np.ndarray | None, count: int
+        self,
+        names: Sequence[str],
+        vectors: np.ndarray | None,
+        count: int,
+        meaning: float = MEANING_WEIGHT,
     ) -> Iterator[list[Near]]:
         """For each name its best ids. Without vectors, spelling alone decides."""
         step, most = max(SCORES_AT_ONCE // len(self.rows), 1), min(NAMES_LOOKED_AT, len(self.rows))
@@ -52,7 +56,7 @@ class Entries:
             part = slice(first, first + step)
             scores = (self.spelling.transform(_plain(names[part])) @ self.spellings).toarray()
             if vectors is not None and self.vectors is not None:
-                scores += MEANING_WEIGHT * (vectors[part] @ self.vectors.T - scores)
+                scores += meaning * (vectors[part] @ self.vectors.T - scores)
             for own in scores:
                 ranked = own + self.bonus
                 top = np.argpartition(-ranked, most - 1)[:most]

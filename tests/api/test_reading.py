@@ -120,7 +120,7 @@ def test_an_unknown_route_is_json_too(viewer):
 def test_an_empty_installation_answers_every_read(admin):
     api = Caller(admin)
     for name, (method, path, _) in operations().items():
-        if method == "get" and "{" not in path and name not in ("search_concepts", "preview"):
+        if method == "get" and "{" not in path and not name.startswith(("search_", "preview")):
             api(name)
     assert api("look_up", texts=["gout"])["results"] == [{"text": "gout", "matches": []}]
     assert api("deal", "synonym") == {"cards": [], "open": 0}

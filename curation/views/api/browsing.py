@@ -38,7 +38,7 @@ class ConceptMapping(serializers.Serializer):
     vocabulary = serializers.IntegerField()
     match = serializers.CharField()
     code = serializers.CharField()
-    label = serializers.CharField()
+    name = serializers.CharField(source="label")
 
 
 class ConceptDetail(ConceptSummary):

@@ -6,13 +6,13 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from curation.graph_export import version_to_export
 from curation.kinds import KINDS
 from curation.leading import activity, dashboard, stream
 from curation.models import Assignment, Reversion
 from curation.repair import reverting, withdrawing
 from curation.scope import Scope
 from curation.views.api.history import Precision
+from kg.graph import store
 from kg.models import Job, Source
 from kg.views.api.jobs import started, starts_job
 from termloom.accounts.access import Request
@@ -103,7 +103,7 @@ class Withdrawing(inputs.Input):
 @operation(Dashboard, query=Aim)
 def get_dashboard(request: Request, target: int, subset: int | None = None) -> dashboard.Dashboard:
     """Coverage, precision, pace, and the approvals left to reach a coverage."""
-    return dashboard.dashboard(version_to_export(), Scope(subset), target / 100)
+    return dashboard.dashboard(store.live_version_id() or 0, Scope(subset), target / 100)
 
 
 @operation(Activity, paged=True)

@@ -86,7 +86,7 @@ class Node(serializers.Serializer):
     children = serializers.IntegerField()
 
 
-class Named(serializers.Serializer):
+class Selection(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     author = serializers.CharField(source="author.username")
@@ -94,7 +94,7 @@ class Named(serializers.Serializer):
 
 
 class SubsetDetail(serializers.Serializer):
-    subset = Named()
+    subset = Selection()
     concepts = serializers.DictField(child=serializers.IntegerField(), help_text="By status.")
 
 
@@ -156,13 +156,13 @@ def list_hierarchy(request: Request, under: int = 0) -> Window:
     )
 
 
-@operation(Named, paged=True)
+@operation(Selection, paged=True)
 def list_views(request: Request) -> Rows:
     """List the saved views of the concept table."""
     return Rows(SavedView.objects.select_related("author"))
 
 
-@operation(Named, role=Role.CURATOR, body=NewView, status=201)
+@operation(Selection, role=Role.CURATOR, body=NewView, status=201)
 def save_view(request: Request, name: str, criteria: Any) -> SavedView:
     """Save criteria as a view."""
     return table.save_view(request.user, name, table.criteria_in(criteria))
@@ -174,13 +174,13 @@ def delete_view(request: Request, pk: int) -> None:
     table.delete_view(request.user, get_object_or_404(SavedView, pk=pk))
 
 
-@operation(Named, paged=True)
+@operation(Selection, paged=True)
 def list_subsets(request: Request) -> Rows:
     """List the subsets."""
     return Rows(Subset.objects.select_related("author"))
 
 
-@operation(Named, role=Role.CURATOR, body=NewSubset, status=201)
+@operation(Selection, role=Role.CURATOR, body=NewSubset, status=201)
 def create_subset(request: Request, name: str, criteria: Any = None, texts: Any = ()) -> Subset:
     """Make a subset from a filter, a branch or a list."""
     if criteria is not None:

@@ -17,9 +17,11 @@ from django.conf import settings
 from django.tasks import task
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django_tasks_db.models import DBTaskResult
 from filelock import FileLock, Timeout
 
 from kg.errors import UserError
+from kg.faults import fault_of
 from kg.models import Job, LogLine
 from termloom.accounts.models import User
 
@@ -76,10 +78,13 @@ def create(
     **arguments: Any,
 ) -> Job:
     """A job that will call `function(reporter, **arguments)`."""
-    path = f"{function.__module__}.{function.__name__}"
     return Job.objects.create(
-        kind=kind, title=title, function=path, author=author, arguments=arguments
+        kind=kind, title=title, function=path_of(function), author=author, arguments=arguments
     )
+
+
+def path_of(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 def enqueue(job: Job) -> Job:
@@ -101,17 +106,20 @@ def execute(job: Job, listener: Listener | None = None) -> dict[str, Any]:
     """Carry the job out in this process, record how it ended, and return its result."""
     row = Job.objects.filter(pk=job.pk)
     with lock(f"job-{job.pk}"):
+        queued = row.filter(status=Job.Status.QUEUED)
+        if not queued.update(status=Job.Status.RUNNING, started_at=timezone.now()):
+            raise Cancelled("Cancelled.")
+        job.refresh_from_db()  # A preview may have become its import.
         try:
-            queued = row.filter(status=Job.Status.QUEUED)
-            if not queued.update(status=Job.Status.RUNNING, started_at=timezone.now()):
-                raise Cancelled("Cancelled.")
             result = import_string(job.function)(Reporter(job, listener), **job.arguments)
         except Cancelled, KeyboardInterrupt:
             _end(job, Job.Status.CANCELLED)
             raise
         except Exception as error:
             expected = isinstance(error, UserError)
-            message = str(error) if expected else f"{type(error).__name__}: {error}"
+            message = (
+                str(error) if expected else fault_of(error) or f"{type(error).__name__}: {error}"
+            )
             _end(job, Job.Status.FAILED, "" if expected else traceback.format_exc(), error=message)
             raise
         _end(job, Job.Status.FINISHED, result=result)
@@ -123,7 +131,8 @@ def _end(job: Job, status: Job.Status, trace: str = "", **fields: Any) -> None:
     if active.update(status=status, ended_at=timezone.now(), **fields):
         text = f"{status.label}. {fields.get('error', '')}".strip()
         LogLine.objects.create(job=job, text=text, traceback=trace)
-    shutil.rmtree(job.uploads, ignore_errors=True)
+    if status == Job.Status.CANCELLED or not job.is_preview:
+        shutil.rmtree(job.uploads, ignore_errors=True)
     with suppress(OSError):
         _lock_path(f"job-{job.pk}").unlink()
 
@@ -147,6 +156,14 @@ def notice_interruptions() -> None:
     for job in Job.objects.filter(status=Job.Status.RUNNING):
         if not _is_held(_lock_path(f"job-{job.pk}")):
             _end(job, Job.Status.INTERRUPTED, error="Its process stopped before it finished.")
+
+
+def hand_out_again(queue: str) -> None:
+    """Jobs whose worker died between taking and starting them. Starting one twice does no harm."""
+    for job in Job.objects.filter(status=Job.Status.QUEUED):
+        own = DBTaskResult.objects.filter(queue_name=queue, args_kwargs__args__0=job.pk)
+        if own.exists() and not own.filter(status="READY").exists():
+            enqueue(job)
 
 
 @contextmanager

@@ -19,7 +19,6 @@ from curation.verdicts import APART, MARKING, Verdict
 from kg import database
 from kg.annotated.records import without_overlaps
 from kg.models import (
-    CorpusDocument,
     Document,
     Graph,
     Import,
@@ -83,9 +82,9 @@ def _named(imports: QuerySet[Import]) -> list[dict[str, Any]]:
 
 def _documents_state(selection: Selection) -> State:
     imports = adding = selection.imports(Source.Kind.CORPUS)
-    if (
-        is_whole := selection.has_every_corpus()
-    ):  # Then listing a document a second time changes nothing.
+    is_whole = selection.has_every_corpus()
+    if is_whole and not imports.filter(removed__gt=0).exists():
+        # Then listing a document a second time changes nothing.
         adding = imports.filter(Exists(Document.objects.filter(first_import=OuterRef("pk"))))
     content = is_whole, list(adding.values_list("pk", flat=True))
     return _state(tables.DOCUMENTS, content, sources=_named(imports))
@@ -114,10 +113,9 @@ def gold_origin(version: GoldVersion) -> dict[str, Any]:
 
 
 def documents(selection: Selection = EVERYTHING) -> pl.DataFrame:
-    rows = Document.objects.visible().order_by("pk")
-    if not selection.has_every_corpus():
-        listed = CorpusDocument.objects.filter(added_by__in=selection.imports(Source.Kind.CORPUS))
-        rows = rows.filter(pk__in=listed.values("document"))
+    rows = Document.objects.listed(added_by__in=selection.imports(Source.Kind.CORPUS)).order_by(
+        "pk"
+    )
     return tables.table(tables.DOCUMENTS, rows.values_list(*tables.DOCUMENTS))
 
 

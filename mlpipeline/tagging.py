@@ -11,7 +11,8 @@ from kg.annotated.writing import write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file
 from kg.models import Job
-from kg.readers.corpora import Text, read_corpus
+from kg.readers.corpora import read_corpus
+from kg.readers.texts import Text
 from kg.text.spans import Mark, Span
 from mlpipeline.artifacts import Artifact
 from mlpipeline.models import StageRun

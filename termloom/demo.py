@@ -13,7 +13,7 @@ from typing import Any
 
 from kg.errors import UserError
 from kg.exporting import write_jsonl, write_tsv
-from kg.readers.files import read_all
+from kg.readers.unpacking import read_all
 from kg.readers.vocabularies.obo import obo_names, obo_terms
 
 BRANCH = "HP:0001626"  # Abnormality of the cardiovascular system

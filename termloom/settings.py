@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
+from django.utils.csp import CSP
 
 from termloom.home import open_home, secret_key
 
@@ -15,6 +16,11 @@ TERMLOOM_HOME = open_home()
 TERMLOOM_DEMO = os.environ.get("TERMLOOM_DEMO") == "1"
 TERMLOOM_ID_PREFIX = os.environ.get("TERMLOOM_ID_PREFIX", "TL")
 TERMLOOM_URL = os.environ.get("TERMLOOM_URL", "").rstrip("/")
+TERMLOOM_NCBI = {
+    "url": os.environ.get("NCBI_EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"),
+    "email": os.environ.get("NCBI_EMAIL", ""),
+    "api_key": os.environ.get("NCBI_API_KEY", ""),
+}
 
 DEBUG = False
 SECRET_KEY = secret_key(TERMLOOM_HOME)
@@ -22,7 +28,17 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if public_host := urlsplit(TERMLOOM_URL).hostname:
     ALLOWED_HOSTS.append(public_host)
     CSRF_TRUSTED_ORIGINS = [TERMLOOM_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = TERMLOOM_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = TERMLOOM_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# Whether browsers should ship a domain as HTTPS-only is for its owner to say.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+TERMLOOM_PROXY = os.environ.get("TERMLOOM_PROXY", "127.0.0.1")
+SECURE_CSP = {
+    **{name: [CSP.NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
+    **{name: [CSP.SELF] for name in ("script-src", "style-src", "connect-src", "form-action")},
+    "img-src": [CSP.SELF, "data:"],
+}
 # Browsers share cookies between ports, so the demo would sign people out of real work.
 SESSION_COOKIE_NAME = f"termloom_{zlib.crc32(bytes(TERMLOOM_HOME)):08x}"
 
@@ -33,6 +49,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
     "django_tasks_db",
     "drf_spectacular_sidecar",
@@ -44,11 +63,15 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "termloom.accounts.throttling.RateLimitMiddleware",
+    "termloom.accounts.audit.AuditMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "termloom.middleware.SignInMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -78,6 +101,23 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "termloom.accounts.single_sign_on.AccountAdapter"
+SOCIALACCOUNT_ADAPTER = "termloom.accounts.single_sign_on.ProviderAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+TERMLOOM_SSO_NAME = ""
+if issuer := os.environ.get("TERMLOOM_OIDC_ISSUER"):
+    TERMLOOM_SSO_NAME = os.environ.get("TERMLOOM_OIDC_NAME", "single sign-on")
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    provider = {
+        "provider_id": "oidc",
+        "name": TERMLOOM_SSO_NAME,
+        "client_id": os.environ.get("TERMLOOM_OIDC_CLIENT_ID", ""),
+        "secret": os.environ.get("TERMLOOM_OIDC_SECRET", ""),
+        "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [provider]}}
+    # The sign-in form ends at the provider, whose pages may be on hosts other than the issuer's.
+    SECURE_CSP["form-action"] += ["https:", "{}://{}".format(*urlsplit(issuer))]
 
 # The wheel carries these folders inside the package; a checkout has them beside it.
 PACKAGE = Path(__file__).parent
@@ -92,6 +132,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "termloom.accounts.links.sign_on_name",
             ],
             "builtins": ["django.contrib.humanize.templatetags.humanize", "kg.views.filters"],
         },

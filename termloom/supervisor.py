@@ -50,6 +50,7 @@ def work(queue: str) -> None:
     training = queue == "models"
     if training and hasattr(os, "nice"):
         os.nice(10)  # Curators' clicks come before training.
+    jobs.hand_out_again(queue)
     call_command(
         "db_worker",
         queue_name=queue,

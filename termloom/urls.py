@@ -3,6 +3,7 @@ from django.urls.converters import IntConverter, StringConverter
 
 from termloom import views
 from termloom.api import schema
+from termloom.backups.views import backups
 
 
 class IdConverter(IntConverter):
@@ -20,7 +21,8 @@ API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "t
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("health", views.health),
+    path("health", views.health, name="health"),
+    path("people/backups/", backups, name="backups"),
     path("", include("termloom.accounts.urls")),
     path("", include("kg.urls")),
     path("", include("curation.urls")),
@@ -32,4 +34,4 @@ urlpatterns = [
 
 handler400 = "termloom.api.errors.bad_request"
 handler404 = "termloom.api.errors.not_found"
-handler500 = "termloom.api.errors.server_error"
+handler500 = "termloom.failures.server_error"

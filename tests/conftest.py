@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.core.cache import cache
 from django.db import transaction
 from django.db.models.signals import post_migrate
 from django.test import Client
@@ -44,6 +45,7 @@ def pytest_runtest_makereport():
 def home(settings, tmp_path):
     settings.TERMLOOM_HOME = tmp_path / "home"
     (settings.TERMLOOM_HOME / "locks").mkdir(parents=True)
+    cache.clear()
     return settings.TERMLOOM_HOME
 
 

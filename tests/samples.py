@@ -65,3 +65,14 @@ def build_tiny_model(folder):
     )
     BertModel(config).save_pretrained(folder)
     return str(folder)
+
+
+def pubmed_xml(titles, deleted=()):
+    """`titles` are by PMID."""
+    articles = "".join(
+        f"<PubmedArticle><MedlineCitation><PMID>{pmid}</PMID><Article>"
+        f"<ArticleTitle>{title}</ArticleTitle></Article></MedlineCitation></PubmedArticle>\n"
+        for pmid, title in titles.items()
+    )
+    gone = "".join(f"<DeleteCitation><PMID>{pmid}</PMID></DeleteCitation>" for pmid in deleted)
+    return f'<?xml version="1.0"?>\n<PubmedArticleSet>\n{articles}{gone}</PubmedArticleSet>\n'

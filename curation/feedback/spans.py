@@ -18,7 +18,7 @@ from kg.annotated import conll, json_lines
 from kg.annotated.records import Annotated, Losses
 from kg.exporting import text_file
 from kg.models import Document, Term
-from kg.readers.corpora import Text
+from kg.readers.texts import Text
 from kg.snapshots import Progress
 from kg.text.rules import Rules
 from kg.text.sentences import split_sentences

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from curation.gold import label_maps
-from kg import importing
 from kg.annotated.raters import with_raters
 from kg.annotated.reading import read_annotated
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
+from kg.importing.batches import nothing_in
 from kg.readers.document_tables import read_document_table
 from kg.readers.files import is_text
 from kg.text.keys import tidy
@@ -32,7 +32,7 @@ def prepared(files: list[str], options: Options, losses: Losses) -> list[Annotat
     records = read_annotated(files, losses, options.file_format, options.first_sentence)
     losses["documents without text"] = sum(not record.text.strip() for record in records)
     if not (records := [record for record in records if record.text.strip()]):
-        raise importing.nothing_in(files, "documents")
+        raise nothing_in(files, "documents")
     if not options.annotator:
         records = with_raters(records, options.layout)
     if options.empty_is_unfinished:

@@ -8,9 +8,10 @@ from django.utils import timezone
 from curation.gold import disputes, labels, marked, sets
 from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
 from curation.models.gold import Machine
-from kg import database, importing
+from kg import database
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
+from kg.importing.corpora import DOCUMENTS_PER_BATCH
 from kg.models import Document
 from kg.readers.document_tables import parse_date
 from kg.text.spans import Mark, any_overlap
@@ -85,7 +86,7 @@ def store_ratings(
         losses["spans across the end of a passage"] += outside
     for rating in created:
         rating.is_imported, rating.finished_at = True, timezone.now()
-    Rating.objects.bulk_create(created, importing.DOCUMENTS_PER_BATCH)
+    Rating.objects.bulk_create(created, DOCUMENTS_PER_BATCH)
     _settle(gold_set, list(touched.values()))
     return changed
 

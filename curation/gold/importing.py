@@ -1,7 +1,7 @@
 """Annotated files into a gold set. Their texts also become a corpus of the set's name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from kg import database, importing, jobs
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
 from kg.graph import store
+from kg.importing import batches, corpora
 from kg.models import Document, Job, Source
-from kg.readers.corpora import Text
+from kg.readers import reports
+from kg.readers.texts import Text
 from termloom.accounts.models import User
 
 UNNAMED_RATER = "imported"
@@ -28,6 +30,15 @@ def create_import(
     return jobs.create("import", title, import_gold, author, name=name, files=files, **options)
 
 
+def sample(files: list[str], name: str, table: str = "", **options: Any) -> Iterator[Sequence[str]]:
+    """Without the spans themselves, since anyone may read a job's result."""
+    yield "Id", "Annotator", "Spans", "Labels", "Text"
+    for record in prepared(files, Options(**options), Counter()):
+        marks = record.marks or ()
+        names = ", ".join(sorted({mark.label for mark in marks}))
+        yield record.document.identifier, record.rater, str(len(marks)), names, record.text
+
+
 def import_gold(
     reporter: jobs.Reporter, name: str, files: list[str], table: str = "", **options: Any
 ) -> dict[str, Any]:
@@ -36,12 +47,13 @@ def import_gold(
     losses: Losses = Counter()
     # Only a command line says in which order files come.
     in_order = reporter.job.author is None and all(Path(file).is_file() for file in files)
-    records = prepared(files, Options(**options), losses)
+    with reports.collecting() as report:
+        records = prepared(files, Options(**options), losses)
     records = dated(records, table, len(files) if in_order else 1) if table else records
     is_finished_gold, notes = not any(record.rater for record in records), doubts(records)
     records = [record._replace(rater=record.rater or UNNAMED_RATER) for record in records]
     records = _spelled_as_in(name, records, losses)
-    with importing.hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
+    with batches.hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
         texts, ids = _matched(records, name), list[int]()
         for text, record in zip(texts, records, strict=True) if table else ():
             if text.identifier != record.document.identifier:
@@ -49,8 +61,8 @@ def import_gold(
                     f"The set has {record.document.identifier} as {text.identifier} already. "
                     "Delete the set first, or import under another name."
                 )
-        for chunk in database.chunks(texts, importing.DOCUMENTS_PER_BATCH):
-            ids += importing.add_to_corpus(batch, chunk)
+        for chunk in database.chunks(texts, corpora.DOCUMENTS_PER_BATCH):
+            ids += corpora.add_to_corpus(batch, chunk)
             reporter.progress(len(ids), len(texts))
         documents, source = Document.objects.in_bulk(ids), ", ".join(Path(f).name for f in files)
         with store.graph_lock():
@@ -59,7 +71,7 @@ def import_gold(
             changed = imported_ratings.store_ratings(
                 gold_set, placed, source[:200], is_finished_gold, losses
             )
-            importing.show(batch)
+            batches.show(batch)
     result = {
         "documents": len(documents),
         "spans": sum(len(record.marks or ()) for record in records),
@@ -69,7 +81,7 @@ def import_gold(
         "left_out": dict(+losses),
         "notes": notes,
         "gold_set": gold_set.pk,
-    }
+    } | batches.told(report)
     if is_finished_gold and not notes and marked.adjudicated(gold_set):
         result["frozen_version"] = versions.freeze(None, gold_set).number
     return result

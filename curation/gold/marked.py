@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from curation.gold import disputes, sets
 from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion, Passage
 from kg.annotated.records import Annotated
-from kg.readers.corpora import Text
+from kg.readers.texts import Text
 from kg.text.spans import Mark
 
 MarksByDocument = dict[int, list[Mark]]  # by the id of the GoldDocument

@@ -167,7 +167,7 @@ def sample(
     user: User, gold_set: GoldSet, corpus: Source, count: int, seed: int, unseen_only: bool = False
 ) -> int:
     """Add documents that the set lacks. The same corpus and seed give the same ones anywhere."""
-    listed = Document.objects.filter(listings__corpus=corpus, listings__added_by__finished=True)
+    listed = Document.objects.listed(corpus=corpus)
     if unseen_only:
         listed = listed.exclude(side=Document.Side.TRAIN)
     by_text = dict(listed.order_by("-pk").values_list("text_hash", "pk"))

@@ -23,8 +23,8 @@ from curation.models.label_studio import StudioAnswer, StudioProject
 from kg.annotated import label_studio as file_format
 from kg.annotated.records import Annotated, Losses
 from kg.errors import BadFile, UserError
-from kg.readers.corpora import Text
 from kg.readers.files import InputFile
+from kg.readers.texts import Text
 from kg.text.spans import Mark, any_overlap
 from termloom.accounts.models import User
 

@@ -14,7 +14,7 @@ from termloom.accounts.models import Role, User
 
 
 def _only_in(corpus: Source) -> QuerySet[Document]:
-    listed = CorpusDocument.objects.filter(document=OuterRef("pk"), added_by__finished=True)
+    listed = CorpusDocument.objects.current().filter(document=OuterRef("pk"))
     elsewhere = listed.filter(corpus__withdrawn=False).exclude(corpus=corpus)
     return Document.objects.filter(Exists(listed.filter(corpus=corpus)), ~Exists(elsewhere))
 

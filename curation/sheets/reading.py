@@ -9,6 +9,7 @@ from curation.models import FilledSheet
 from curation.sheets.layout import ANSWER, FILLED, FINGERPRINT, ID, MAX_ROWS
 from kg.errors import UserError
 from kg.importing import checked_name
+from kg.readers.workbooks import cell_text
 from kg.text.keys import tidy
 from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
@@ -19,21 +20,15 @@ LINES_ABOVE_THE_HEADER = 20
 _COLUMNS = {name.casefold(): name for name in (ID, FINGERPRINT, *FILLED)}
 
 
-def _text(value: Any) -> str:
-    """A number that was typed as an id comes back as it was typed."""
-    whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else str(int(value) if whole else value).replace("\x00", "").strip()
-
-
 def _rows(sheet: Any) -> Iterator[dict[str, Any]] | None:
     """None if the sheet has no header of ours."""
     sheet.reset_dimensions()  # Some programs record a wrong size.
     lines = enumerate(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True), 1)
     for _, cells in islice(lines, LINES_ABOVE_THE_HEADER):
-        header = [_COLUMNS.get(tidy(_text(cell)).casefold()) for cell in cells]
+        header = [_COLUMNS.get(tidy(cell_text(cell)).casefold()) for cell in cells]
         if {ID, ANSWER} <= set(header):
             return (
-                {"line": number} | {n: _text(v) for n, v in zip(header, own, strict=False) if n}
+                {"line": number} | {n: cell_text(v) for n, v in zip(header, own, strict=False) if n}
                 for number, own in lines
             )
     return None

@@ -1,7 +1,7 @@
 """Importing SSSOM as a curator's answers or as pairs to review, and taking an import back."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -16,9 +16,9 @@ from curation.verdicts import Verdict
 from kg import database, jobs
 from kg.errors import UserError
 from kg.graph import store
-from kg.importing import nothing_in
+from kg.importing.batches import nothing_in
 from kg.models import Job
-from kg.readers.files import read_all
+from kg.readers.unpacking import read_all
 from kg.text.keys import MAX_TERM_LENGTH
 from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
@@ -49,6 +49,13 @@ def create_sssom_import(
     return jobs.create(
         KIND, f"Import SSSOM as {Mode(mode).label.lower()}", import_sssom, user, **arguments
     )
+
+
+def sample(files: list[str], **options: Any) -> Iterator[Sequence[str]]:
+    yield "Line", "Subject", "Verdict", "Object"
+    for row in read_all(files, reading.read):
+        subject, target = (" ".join(filter(None, end[:2])) for end in (row.subject, row.object))
+        yield str(row.line), subject, row.verdict or "none", target
 
 
 def import_sssom(

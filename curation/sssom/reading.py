@@ -44,6 +44,7 @@ def read(file: InputFile) -> Iterator[Row]:
     start, delimiter, metadata = _head(file)
     prefixes, rows = _obo_prefixes(file, metadata, delimiter), tables.rows(file, delimiter, start)
     columns = [_column(cell) for cell in next(rows)[1]]
+    file.describe(format="sssom", columns=", ".join(columns))
     if twice := sorted({name for name in columns if name and columns.count(name) > 1}):
         raise file.error(start, f"there are two columns named {twice[0]}")
     for line, cells in rows:

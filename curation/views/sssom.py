@@ -9,6 +9,7 @@ from curation.models import ImportedMapping
 from curation.sssom import importing
 from kg.errors import UserError
 from kg.graph import store
+from kg.importing.previews import previewing
 from kg.models import Job
 from kg.views import inputs
 from kg.views.jobs import start, uploads_in
@@ -26,7 +27,8 @@ def sssom(request: Request) -> HttpResponse:
             least = float(inputs.text(request.POST, "min_confidence") or 0)
         except ValueError as error:
             raise UserError("The least confidence is a number from 0 to 1.") from error
-        return start(importing.create_sssom_import(request.user, [], mode, least), uploads)
+        job = importing.create_sssom_import(request.user, [], mode, least)
+        return start(previewing(job, importing.sample, role=Role.CURATOR), uploads)
     in_force = Exists(ImportedMapping.objects.filter(job=OuterRef("pk")))
     imports = Job.objects.filter(kind=importing.KIND).annotate(in_force=in_force)
     context = {

@@ -6,63 +6,32 @@ from typing import Any
 
 import bioc
 from bioc import biocjson, biocxml
-from lxml import etree
 
-from kg.annotated.json_lines import json_objects
 from kg.annotated.records import DISCONTINUOUS, RELATIONS, Annotated, Losses, checked_mark
-from kg.readers.corpora import MAX_DOCUMENT_LENGTH, Text, checked_text
+from kg.readers.corpora import bioc as reading
 from kg.readers.files import InputFile
+from kg.readers.texts import Text
 from kg.text.spans import Mark
 
 _CONCEPT_KEYS = ("identifier", "Identifier", "MESH", "concept_id")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
 
 
 def read_xml(file: InputFile, losses: Losses) -> Iterator[Annotated]:
-    with file.open() as stream:
-        try:
-            documents = biocxml.load(stream).documents
-        except etree.XMLSyntaxError as error:
-            raise file.error(error.lineno, f"not well-formed XML: {error.msg}") from error
-        except _MALFORMED as error:
-            raise file.error(None, f"not valid BioC ({error!r})") from error
-    return (_record(file, document, losses) for document in documents)
+    return (_record(file, document, losses) for document in reading.in_xml(file))
 
 
 def read_json(file: InputFile, losses: Losses) -> Iterator[Annotated]:
-    for line, found in json_objects(file):
+    for document in reading.in_json(file):
         try:
-            for document in found.get("documents", found.get("PubTator3", [found])):
-                yield _record(file, biocjson.decoder.parse_doc(_completed(document)), losses)
-        except _MALFORMED as error:
-            raise file.error(line, f"not valid BioC ({error!r})") from error
+            yield _record(file, document, losses)
+        except reading.MALFORMED as error:
+            raise file.error(None, f"not valid BioC ({error!r})") from error
 
 
-def _completed(part: dict[str, Any]) -> dict[str, Any]:
-    """Many tools leave out the empty fields that the library insists on."""
-    inner = {key: list(map(_completed, part.get(key) or ())) for key in ("passages", "sentences")}
-    inner["annotations"] = [{"id": "", "text": ""} | each for each in part.get("annotations") or ()]
-    return {"id": "", "infons": {}, "relations": []} | part | inner
-
-
-def _record(file: InputFile, source: Any, losses: Losses) -> Annotated:
-    parts = [part for passage in source.passages for part in (passage, *passage.sentences)]
-    text, shifts = "", []
-    for part in parts:
-        if part.offset > MAX_DOCUMENT_LENGTH:
-            raise file.error(None, f"document {source.id} has an offset of {part.offset:,}")
-        if part.text:
-            # Some tools count no space between passages; their spans then move with the text.
-            text = text.ljust(max(part.offset, len(text) + bool(text)))
-        shifts.append(len(text) - part.offset if part.text else 0)
-        text += part.text or ""
-    first = parts[0] if parts else None
-    is_titled = first and first.infons.get("type") == "title" and first.text and not first.offset
-    checked = checked_text(file, None, str(source.id or ""), "", text)
-    document = Text(checked.identifier, text, len(first.text) if first and is_titled else 0)
-    marks = []
-    for part, shift in [(source, 0), *zip(parts, shifts, strict=True)]:
+def _record(file: InputFile, found: reading.Document, losses: Losses) -> Annotated:
+    (document, source, parts), text, marks = found, found.text.text, []
+    for part, shift in [(source, 0), *parts]:
         losses[RELATIONS] += len(part.relations)
         for annotation in part.annotations:
             if len(annotation.locations) != 1:

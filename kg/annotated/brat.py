@@ -13,8 +13,8 @@ from kg.annotated.records import (
     one_word_label,
 )
 from kg.errors import BadFile
-from kg.readers.corpora import Text
 from kg.readers.files import InputFile
+from kg.readers.texts import Text
 from kg.text.keys import tidy
 from kg.text.spans import Mark
 

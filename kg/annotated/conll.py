@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from kg.annotated.records import Annotated, Losses, checked_mark, one_word_label, without_overlaps
-from kg.readers.corpora import checked_text
 from kg.readers.files import InputFile
+from kg.readers.texts import checked_text
 from kg.text.keys import HAN, language_of
 from kg.text.spans import Span
 

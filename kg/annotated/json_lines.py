@@ -1,37 +1,19 @@
 """One JSON object a document: Termloom's own JSONL, and doccano's in its several shapes."""
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from kg.annotated.records import OTHER, RELATIONS, Annotated, Losses, checked_mark, from_utf16
 from kg.exporting import json_line
-from kg.readers.corpora import checked_text
 from kg.readers.files import InputFile
+from kg.readers.json_values import json_objects
+from kg.readers.texts import checked_text
 from kg.text.keys import IN_A_WORD
 from kg.text.spans import Mark
 
-_SPACE = re.compile(r"\s*")
 _CODE_POINTS = "code points"
 _SPAN_LISTS = ("spans", "entities", "label", "labels", "annotations")
-
-
-def json_objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its first line, whether they come a line each, indented or in an array."""
-    content, decoder, position, counted, line = file.text(), json.JSONDecoder(), 0, 0, 1
-    while (position := _SPACE.match(content, position).end()) < len(content):  # type: ignore[union-attr]
-        line, counted = line + content.count("\n", counted, position), position
-        try:
-            value, position = decoder.raw_decode(content, position)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large or too deeply nested")
-            raise file.error(getattr(error, "lineno", line), f"not valid JSON ({cause})") from error
-        for found in value if isinstance(value, list) else [value]:
-            if not isinstance(found, dict):
-                raise file.error(line, "expected a JSON object for each document")
-            yield line, found
 
 
 def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:

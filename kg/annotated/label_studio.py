@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from kg.annotated.json_lines import json_objects
 from kg.annotated.records import OTHER, RELATIONS, SUGGESTIONS, Annotated, Losses, checked_mark
-from kg.readers.corpora import checked_text
 from kg.readers.files import InputFile
+from kg.readers.json_values import json_objects
+from kg.readers.texts import checked_text
 from kg.text.spans import Mark
 
 MACHINES = ("dictionary", "tagger")

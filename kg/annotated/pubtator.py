@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kg.annotated.records import RELATIONS, Annotated, Losses, checked_mark
-from kg.readers.corpora import pubtator_records
+from kg.readers.corpora.pubtator import pubtator_records
 from kg.readers.files import InputFile
 
 NO_CONCEPT = ("-1", "-")

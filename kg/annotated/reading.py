@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from kg.annotated import bioc_files, brat, conll, json_lines, label_studio, pubtator, webanno, yedda
 from kg.annotated.records import Annotated, Losses
 from kg.errors import UserError
-from kg.readers.corpora import MAX_DOCUMENT_LENGTH, checked_text
-from kg.readers.files import InputFile, read_all
+from kg.readers.files import InputFile
+from kg.readers.texts import MAX_DOCUMENT_LENGTH, checked_text
+from kg.readers.unpacking import read_all
 
 READERS: dict[str, Callable[[InputFile, Losses], Iterator[Annotated]]] = {
     "jsonl": json_lines.read,
@@ -67,6 +68,7 @@ def read_annotated(
             elif file.suffix in _COMPANIONS:
                 continue
             name = file_format or guess_format(file)
+            file.describe(format=name)
             if name in ("brat", PLAIN) or path in beside:
                 loose[place] = file, file.text(MAX_DOCUMENT_LENGTH)
             else:

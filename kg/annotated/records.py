@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from kg.readers.corpora import Text
 from kg.readers.files import InputFile, is_text
+from kg.readers.texts import Text
 from kg.text.keys import language_of, tidy
 from kg.text.sentences import split_sentences
 from kg.text.spans import Mark, Span

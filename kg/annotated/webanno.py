@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.annotated.records import OTHER, RELATIONS, Annotated, Losses, checked_mark, from_utf16
-from kg.readers.corpora import MAX_DOCUMENT_LENGTH, checked_text
 from kg.readers.files import InputFile
+from kg.readers.texts import MAX_DOCUMENT_LENGTH, checked_text
 
 _ROW = re.compile(r"(\d+-\d+)(\.\d+)?\t(\d{1,9})-(\d{1,9})\t")
 _VALUE = re.compile(r"((?:\\.|[^|\\\[])+)(?:\[(\d+)\])?")

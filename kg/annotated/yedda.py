@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from kg.annotated.records import SUGGESTIONS, Annotated, Losses, checked_mark, without_overlaps
-from kg.readers.corpora import MAX_DOCUMENT_LENGTH, checked_text
 from kg.readers.files import InputFile
+from kg.readers.texts import MAX_DOCUMENT_LENGTH, checked_text
 
 _MARKUP = re.compile(r"\[([@$])|#([^#\n]+?)\*\]")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from django.db.models import QuerySet
 
 from kg import database, jobs
-from kg.models import CorpusDocument, Document, Search, Sighting, Tagging, Term
+from kg.models import Document, Search, Sighting, Tagging, Term
 from kg.text.dictionary import Dictionary
 from kg.text.sentences import split_sentences, with_sentences
 
@@ -14,13 +14,11 @@ DOCUMENTS_AT_ONCE = 500
 
 
 def documents_of(tagging: Tagging) -> QuerySet[Document]:
-    documents = Document.objects.visible()
-    if tagging.last_document is not None:
-        documents = documents.filter(pk__lte=tagging.last_document)
-    if tagging.corpora:
-        listed = CorpusDocument.objects.filter(corpus__in=tagging.corpora)
-        documents = documents.filter(pk__in=listed.values("document"))
-    return documents
+    documents = Document.objects.listed(
+        **{"corpus__in": tagging.corpora} if tagging.corpora else {}
+    )
+    last = tagging.last_document
+    return documents if last is None else documents.filter(pk__lte=last)
 
 
 def unsearched(tagging: int, terms: Collection[int]) -> set[int]:

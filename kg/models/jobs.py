@@ -16,6 +16,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
         INTERRUPTED = "interrupted"
 
+    PREVIEW = "preview"  # the kind of an import until it is confirmed
     ACTIVE = (Status.QUEUED, Status.RUNNING)
     STOPPED = (Status.FAILED, Status.CANCELLED, Status.INTERRUPTED)
 
@@ -54,6 +55,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def is_preview(self) -> bool:
+        return self.kind == self.PREVIEW
 
     @property
     def seconds(self) -> float | None:

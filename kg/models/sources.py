@@ -1,5 +1,7 @@
 """What people bring: documents and vocabularies, and the imports they came by."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -49,12 +51,18 @@ class Import(models.Model):
     source = models.ForeignKey(Source, models.PROTECT, related_name="imports")
     job = models.ForeignKey(Job, models.PROTECT)
     added = models.BigIntegerField(default=0)
+    removed = models.BigIntegerField(default=0)
     finished = models.BooleanField(default=False)
 
 
 class DocumentQuerySet(models.QuerySet["Document"]):
     def visible(self) -> DocumentQuerySet:
         return self.filter(first_import__finished=True)
+
+    def listed(self, **listing: Any) -> DocumentQuerySet:
+        """Those that a corpus has now. `listing` narrows down which."""
+        current = CorpusDocument.objects.current().filter(document=models.OuterRef("pk"), **listing)
+        return self.filter(models.Exists(current))
 
 
 class Document(models.Model):
@@ -88,10 +96,20 @@ class Document(models.Model):
         return self.text[: self.title_length]
 
 
+class ListingQuerySet(models.QuerySet["CorpusDocument"]):
+    def current(self) -> ListingQuerySet:
+        kept = models.Q(removed_by=None) | models.Q(removed_by__finished=False)
+        return self.filter(kept, added_by__finished=True)
+
+
 class CorpusDocument(models.Model):
     corpus = models.ForeignKey(Source, models.PROTECT, db_index=False)
     document = models.ForeignKey(Document, models.PROTECT, related_name="listings")
     added_by = models.ForeignKey(Import, models.PROTECT)
+    # The PubMed update that revised or deleted it. The document and all work on it stay.
+    removed_by = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")
+
+    objects = ListingQuerySet.as_manager()
 
     class Meta:
         constraints = [

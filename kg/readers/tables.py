@@ -6,17 +6,21 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from kg.readers.files import InputFile
+from kg.readers.texts import MAX_DOCUMENT_LENGTH
 
 SAMPLE_LINES = 200
 DELIMITERS = "\t,;"
-LONGEST_QUOTED_CELL = 10_000
-_OPEN_CELL = re.compile(r'"([^"]|"")*')
-_QUOTED_CELL = re.compile(r'"([^"]|"")*"')
+_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
+_OPEN_CELL = re.compile(f'"{_INSIDE_QUOTES.pattern}')
+_QUOTED_CELL = re.compile(f'"{_INSIDE_QUOTES.pattern}"')
+csv.field_size_limit(2 * MAX_DOCUMENT_LENGTH)
 
 Row = tuple[int, list[str]]
 
 
-def rows(file: InputFile, delimiter: str, first_line: int = 1) -> Iterator[Row]:
+def rows(
+    file: InputFile, delimiter: str, first_line: int = 1, comments: bool = True
+) -> Iterator[Row]:
     """Numbered rows of stripped cells, without blank rows and # comments."""
     lines = islice((line for _, line in file.lines()), first_line - 1, None)
     split = (
@@ -25,8 +29,8 @@ def rows(file: InputFile, delimiter: str, first_line: int = 1) -> Iterator[Row]:
         else _quoted(file, lines, delimiter, first_line)
     )
     for number, cells in split:
-        cells = [cell.strip() for cell in cells]
-        if any(cells) and not cells[0].startswith("#"):
+        cells = [cell.strip().replace("\r\n", "\n") for cell in cells]
+        if any(cells) and not (comments and cells[0].startswith("#")):
             yield number, cells
 
 
@@ -37,16 +41,30 @@ def _tabbed(file: InputFile, lines: Iterator[str], first: int) -> Iterator[Row]:
         cells = line.rstrip("\r\n").split("\t")
         # A spreadsheet quotes a cell that holds a line break.
         while _OPEN_CELL.fullmatch(cells[-1]):
-            if len(cells[-1]) > LONGEST_QUOTED_CELL or (following := next(numbered, None)) is None:
-                raise file.error(number, "a quotation mark is unmatched")
-            rest, *others = following[1].rstrip("\r\n").split("\t")
-            if others and not rest.endswith('"'):
-                raise file.error(number, "a quotation mark is unmatched")
-            cells[-1:] = [f"{cells[-1]}\n{rest}", *others]
+            cells[-1:] = _continued(file, number, cells[-1], numbered)
         yield (
             number,
             [c[1:-1].replace('""', '"') if _QUOTED_CELL.fullmatch(c) else c for c in cells],
         )
+
+
+def _continued(
+    file: InputFile, number: int, opening: str, lines: Iterator[tuple[int, str]]
+) -> list[str]:
+    """The whole of an open cell, and the cells after it on its last line."""
+    parts, length = [opening], 0
+    for _, line in lines:
+        rest, *others = line.rstrip("\r\n").split("\t")
+        parts.append(rest)
+        if not _INSIDE_QUOTES.fullmatch(rest) and (rest.endswith('"') or not others):
+            return ["\n".join(parts), *others]
+        if others or (length := length + len(line)) > MAX_DOCUMENT_LENGTH:
+            break
+    raise file.error(number, "a quotation mark is unmatched")
+
+
+def header_key(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).lower()
 
 
 def _quoted(file: InputFile, lines: Iterator[str], delimiter: str, first: int) -> Iterator[Row]:
@@ -67,13 +85,16 @@ def find_header(
     best, most = None, 0
     first = None
     for number, line in islice(file.lines(), SAMPLE_LINES):
-        if first is None and line.strip():
+        if first is None and line.strip(f"{DELIMITERS} \r\n"):
             first = number
         for delimiter in DELIMITERS:
             cells = line.split(delimiter)
-            found = [roles.get(re.sub(r"[\W_]", "", cell).lower(), "") for cell in cells]
+            found = [roles.get(header_key(cell[:200]), "") for cell in cells]
             named = sum(map(bool, found))
             # Further down, a lone "label" or "name" is more likely a term than a header.
             if required in found and named > most and (named > 1 or number == first):
                 best, most = (number, delimiter, found), named
+                pairs = zip(cells, found, strict=True)
+                columns = ", ".join(f"{c.strip('"# \r\n')} as {role}" for c, role in pairs if role)
+                file.describe(columns=columns)
     return best

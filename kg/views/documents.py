@@ -35,7 +35,7 @@ def document(request: Request, pk: int) -> HttpResponse:
         "title": [piece for piece in pieces if piece.start < found.title_length],
         "body": [piece._replace(text=piece.text.removeprefix(" ")) for piece in body[:1]]
         + body[1:],
-        "listings": found.listings.filter(added_by__finished=True).select_related("corpus"),
+        "listings": found.listings.current().select_related("corpus"),
         "concepts": sorted(
             ((state, counts[state.concept_id]) for state in states.select_related("preferred")),
             key=lambda pair: -pair[1],

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from kg.importing import create_import
+from kg.importing import create_import, previews
+from kg.importing.corpora import sample_corpus
+from kg.importing.pubmed import create_fetch
+from kg.importing.vocabularies import sample_vocabulary
 from kg.models import CorpusDocument, Job, SemanticType, Source, VocabularyEntry
 from kg.readers import corpora, vocabularies
 from kg.views import inputs
@@ -25,14 +28,16 @@ FORMATS = {
 
 def with_sizes() -> QuerySet[Source]:
     return Source.objects.imported().annotate(
-        size=Sum("imports__added", filter=Q(imports__finished=True))
+        size=Sum(F("imports__added") - F("imports__removed"), filter=Q(imports__finished=True))
     )
 
 
 def sources(request: Request) -> HttpResponse:
     context = {
         "sources": with_sizes(),
-        "jobs": Job.objects.filter(kind="import").order_by("-pk")[:RECENT_IMPORTS],
+        "jobs": Job.objects.filter(kind__in=["import", Job.PREVIEW]).order_by("-pk")[
+            :RECENT_IMPORTS
+        ],
         "formats": FORMATS,
         "types": SemanticType.objects.all(),
     }
@@ -43,7 +48,7 @@ def source(request: Request, pk: int) -> HttpResponse:
     found, after = get_object_or_404(with_sizes(), pk=pk), inputs.number(request.GET, "after")
     listed: QuerySet[CorpusDocument] | QuerySet[VocabularyEntry]
     if found.kind == Source.Kind.CORPUS:
-        listed = CorpusDocument.objects.filter(corpus=found).select_related("document")
+        listed = CorpusDocument.objects.current().filter(corpus=found).select_related("document")
     else:
         listed = VocabularyEntry.objects.filter(vocabulary=found)
     rows = list(
@@ -65,7 +70,37 @@ def start_import(request: Request, kind: str) -> HttpResponse:
         options["default_type"] = inputs.text(request.POST, "type")
         options |= {name: inputs.text(request.POST, name) for name in ("sources", "term_types")}
         options["all_types"] = "all_types" in request.POST
+    else:
+        options |= _columns(request)
     uploads = uploads_in(request)
-    return start(
-        create_import(kind, inputs.text(request.POST, "name"), [], request.user, **options), uploads
-    )
+    job = create_import(kind, inputs.text(request.POST, "name"), [], request.user, **options)
+    return start(previewed(job, kind), uploads)
+
+
+def previewed(job: Job, kind: str) -> Job:
+    sampler = sample_corpus if kind == Source.Kind.CORPUS else sample_vocabulary
+    return previews.previewing(job, sampler, FORMATS[kind])
+
+
+def _columns(request: Request) -> dict[str, str]:
+    return {name: inputs.text(request.POST, name) for name in ("text_column", "id_column")}
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def preview_again(request: Request, pk: int) -> HttpResponse:
+    options = {"file_format": inputs.text(request.POST, "format")} | _columns(request)
+    return redirect(previews.read_again(request.user, get_object_or_404(Job, pk=pk), **options))
+
+
+@require_POST
+@role_required(Role.CURATOR)
+def confirm_import(request: Request, pk: int) -> HttpResponse:
+    return redirect(previews.confirm(request.user, get_object_or_404(Job, pk=pk)))
+
+
+@require_POST
+@role_required(Role.ADMIN)
+def import_pubmed(request: Request) -> HttpResponse:
+    given = {name: inputs.text(request.POST, name) for name in ("name", "query", "pmids")}
+    return start(create_fetch(author=request.user, **given))

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Mapping, Sequence
 
-from kg.readers.corpora import Text
+from kg.readers.texts import Text
 from mlpipeline.artifacts import Report
 from mlpipeline.config import TaggerSettings
 from mlpipeline.ner.examples import Example

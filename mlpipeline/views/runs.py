@@ -24,6 +24,7 @@ from mlpipeline.stages import TITLES
 from mlpipeline.views.run_form import SOURCES, RunForm
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
+from termloom.content_policy import with_inline_styles
 
 LISTED_RUNS = 50
 
@@ -97,6 +98,7 @@ def resume(request: Request, pk: int) -> HttpResponse:
 
 
 @vary_on_headers("HX-Request", "HX-Target")
+@with_inline_styles
 def run(request: Request, pk: int) -> HttpResponse:
     jobs.notice_interruptions()
     job = get_object_or_404(Job, pk=pk, kind="run")

@@ -8,6 +8,7 @@ from kg.views import inputs
 from mlpipeline import lineage, provenance
 from mlpipeline.stages.tables import MODEL_FOLDER
 from termloom.accounts.access import Request
+from termloom.content_policy import with_inline_styles
 
 LISTED = 50
 
@@ -25,6 +26,7 @@ def models(request: Request) -> HttpResponse:
     return render(request, "mlpipeline/models.html", context)
 
 
+@with_inline_styles
 def model(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(provenance.trained_models(), pk=pk)
     artifact = lineage.artifact_store().get(found.artifact)

@@ -41,6 +41,9 @@ document.addEventListener("keydown", (event) => {
 // Or Enter, which has a meaning of its own on most pages, would press the clicked button again.
 document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
+// The content security policy allows no style in the page itself.
+for (const each of document.querySelectorAll("[data-colour]")) each.style.setProperty("--label", each.dataset.colour);
+
 for (const field of document.querySelectorAll("[type=search][autofocus]")) field.selectionStart = field.value.length;
 
 document.addEventListener("change", (event) => {

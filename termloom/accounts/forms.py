@@ -1,10 +1,34 @@
-from django.contrib.auth.forms import UserCreationForm
+from typing import Any
+
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.core.exceptions import ValidationError
 from django.forms import ChoiceField, ModelForm
 
-from termloom.accounts.models import Token, User
+from kg.errors import UserError
+from termloom.accounts import audit, throttling
+from termloom.accounts.models import Invitation, Token, User
 
 
-class FirstAdminForm(UserCreationForm):
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        name = throttling.logged_name(self.cleaned_data.get("username", ""))
+        try:
+            throttling.refuse_guessing(self.request, name)
+            return super().clean()
+        except UserError as error:
+            raise ValidationError(str(error)) from None
+        except ValidationError:
+            audit.record(self.request, None, throttling.WRONG_PASSWORD, name)
+            raise
+
+
+class InvitationForm(ModelForm):
+    class Meta:
+        model = Invitation
+        fields = ["name", "role"]
+
+
+class JoinForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]

@@ -34,3 +34,8 @@ def read(token: str, purpose: str) -> str:
         return signing.loads(token, salt=purpose, max_age=LIFETIME)
     except signing.BadSignature:
         raise Http404 from None
+
+
+def sign_on_name(request: HttpRequest) -> dict[str, str]:
+    """For templates. Empty if there is no single sign-on."""
+    return {"sso_name": settings.TERMLOOM_SSO_NAME}

@@ -18,6 +18,10 @@ class User(AbstractUser):
         return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
 
     @property
+    def access(self) -> str:
+        return f"{self.username} as {self.role}{'' if self.is_active else ', deactivated'}"
+
+    @property
     def is_curator(self) -> bool:
         return self.has_role(Role.CURATOR)
 
@@ -47,3 +51,33 @@ class Token(models.Model):
 
     def allows(self, scope: Scope) -> bool:
         return self.Scope.values.index(self.scope) >= self.Scope.values.index(scope)
+
+
+class Invitation(models.Model):
+    name = models.CharField("for whom", max_length=100)
+    role = models.CharField(max_length=12, choices=Role, default=Role.CURATOR)
+    author = models.ForeignKey(User, models.PROTECT)
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)  # when it was used or withdrawn
+
+    def __str__(self) -> str:
+        return f"{self.name} as {self.role}"
+
+
+class AuditQuerySet(models.QuerySet["AuditEvent"]):
+    def about(self, text: str) -> AuditQuerySet:
+        fields = "user__username", "action", "detail", "address"
+        holding = (models.Q((f"{field}__icontains", text)) for field in fields)
+        return self.filter(models.Q(*holding, _connector=models.Q.OR)) if text else self
+
+
+class AuditEvent(models.Model):
+    """Never changed or deleted. A command has neither a user nor an address."""
+
+    at = models.DateTimeField(auto_now_add=True, db_index=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    action = models.CharField(max_length=100)
+    detail = models.CharField(max_length=300)
+    address = models.CharField(max_length=100)
+
+    objects = AuditQuerySet.as_manager()

@@ -1,25 +1,35 @@
 from django.contrib.auth import views as auth
-from django.urls import path, reverse_lazy
+from django.urls import path
 
-from termloom.accounts import views
+from termloom.accounts import people, single_sign_on, views
+from termloom.accounts.forms import SignInForm
 
 sign_in = auth.LoginView.as_view(
-    template_name="accounts/form.html", extra_context={"title": "Sign in", "action": "Sign in"}
-)
-change_password = auth.PasswordChangeView.as_view(
     template_name="accounts/form.html",
-    success_url=reverse_lazy("home"),
-    extra_context={"action": "Change password"},
+    authentication_form=SignInForm,
+    extra_context={"title": "Sign in", "action": "Sign in", "offers_sso": True},
 )
 
 urlpatterns = [
     path("sign-in/", sign_in, name="sign_in"),
+    path("sign-in/<provider_id>/", single_sign_on.start, name="openid_connect_login"),
+    path("sign-in/<provider_id>/callback/", single_sign_on.finish, name="openid_connect_callback"),
+    path("join/<token>/", views.join, name="join"),
+    path("password/<uidb64>/<token>/", views.ResetPassword.as_view(), name="reset_password"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
-    path("password/", change_password, name="change_password"),
+    path("password/", views.ChangePassword.as_view(), name="change_password"),
     path("tokens/", views.list_tokens, name="tokens"),
     path("tokens/<id:pk>/revoke/", views.revoke_token, name="revoke_token"),
     path("first-admin/<token>/", views.first_admin, name="first_admin"),
     path("demo/<token>/", views.demo_sign_in, name="demo_sign_in"),
-    path("people/", views.people, name="people"),
-    path("people/<id:pk>/", views.set_access, name="set_access"),
+    path("people/", people.people, name="people"),
+    path("people/<id:pk>/", people.set_access, name="set_access"),
+    path("people/<id:pk>/reset/", people.make_reset_link, name="make_reset_link"),
+    path("people/invitations/", people.invite, name="invite"),
+    path(
+        "people/invitations/<id:pk>/withdraw/",
+        people.withdraw_invitation,
+        name="withdraw_invitation",
+    ),
+    path("people/audit/", people.audit_log, name="audit_log"),
 ]

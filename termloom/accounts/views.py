@@ -1,15 +1,21 @@
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse_lazy
+from django.utils.decorators import method_decorator
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from termloom.accounts import links, tokens
-from termloom.accounts.access import Request, role_required
-from termloom.accounts.forms import AccessForm, FirstAdminForm, NewUserForm, TokenForm
+from kg.errors import UserError
+from termloom.accounts import audit, invitations, links, throttling, tokens
+from termloom.accounts.access import Request
+from termloom.accounts.forms import JoinForm, TokenForm
 from termloom.accounts.models import Role, User
 
 
@@ -18,7 +24,7 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     links.read(token, "first_admin")
     if not links.needs_first_admin():
         return redirect("sign_in")
-    form = FirstAdminForm(request.POST or None, instance=User(role=Role.ADMIN))
+    form = JoinForm(request.POST or None, instance=User(role=Role.ADMIN))
     if form.is_valid():
         login(request, form.save())
         return redirect("home")
@@ -34,27 +40,39 @@ def demo_sign_in(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("home")
 
 
-@role_required(Role.ADMIN)
-def people(request: Request) -> HttpResponse:
-    form = NewUserForm(request.POST or None)
+@never_cache
+@login_not_required
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation, form = invitations.find(token), JoinForm(request.POST or None)
     if form.is_valid():
-        messages.success(request, f"Added {form.save()}.")
-        return redirect("people")
-    context = {"form": form, "people": User.objects.order_by("username"), "roles": Role.values}
-    return render(request, "accounts/people.html", context)
+        login(request, user := invitations.accept(invitation, form.save(commit=False)))
+        audit.note(request, f"{user.access}, invited by {invitation.author}")
+        return redirect("home")
+    context = {"form": form, "title": f"Join as {invitation.role}", "action": "Join"}
+    return render(
+        request, "accounts/form.html", context | {"invitation": token, "offers_sso": True}
+    )
 
 
-@require_POST
-@role_required(Role.ADMIN)
-def set_access(request: Request, pk: int) -> HttpResponse:
-    """Nobody is deleted, so their work stays. Admins cannot lock themselves out."""
-    person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=pk)
-    form = AccessForm(request.POST, instance=person)
-    if form.is_valid():
-        messages.success(request, f"Saved {form.save()}.")
-    else:
-        messages.error(request, "Choose one of the listed roles.")
-    return redirect("people")
+@method_decorator(login_not_required, name="dispatch")
+class ResetPassword(PasswordResetConfirmView):
+    template_name = "accounts/form.html"
+    extra_context = {"action": "Set the password and sign in"}
+    post_reset_login = True
+    success_url = reverse_lazy("home")
+
+
+class ChangePassword(PasswordChangeView):
+    template_name = "accounts/form.html"
+    extra_context = {"action": "Change password"}
+    success_url = reverse_lazy("home")
+
+    def post(self, request: Any, *given: Any, **named: Any) -> HttpResponse:
+        """A stolen session must not be a way to guess the password."""
+        old = request.POST.get("old_password", "")
+        if not throttling.is_password_of(request, request.user.username, old):
+            raise UserError("That is not your old password.")
+        return super().post(request, *given, **named)
 
 
 @never_cache
@@ -63,6 +81,7 @@ def list_tokens(request: Request) -> HttpResponse:
     form, context = TokenForm(request.POST or None), dict[str, object]()
     if form.is_valid():
         token, secret = tokens.issue(request.user, **form.cleaned_data)
+        audit.note(request, f"created {token.hint}, {token.scope}")
         form, context = TokenForm(), {"new": token, "secret": secret}
     shown = tokens.managed_by(request.user).filter(revoked_at=None).order_by("-pk")
     context |= {"form": form, "tokens": shown, "site": links.site_of(request)}
@@ -72,5 +91,6 @@ def list_tokens(request: Request) -> HttpResponse:
 @require_POST
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     token = tokens.revoke(get_object_or_404(tokens.managed_by(request.user), pk=pk))
+    audit.note(request, f"{token.hint} of {token.user}")
     messages.success(request, f"Revoked the token “{token.name}”.")
     return redirect("tokens")

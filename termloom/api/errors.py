@@ -93,8 +93,3 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _outside_views(request, "not_found", detail, 404) or defaults.page_not_found(
         request, exception
     )
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    detail = "Termloom failed. The server's log says why."
-    return _outside_views(request, "error", detail, 500) or defaults.server_error(request)

@@ -65,6 +65,7 @@ class Operation:
         )
 
     def perform(self, request: Any, arguments: dict[str, Any]) -> HttpResponseBase:
+        request._request.operation = self.name  # For the audit log.
         require(request.user, self.role)
         if request.auth and not request.auth.allows(self.scope(request.method)):
             raise PermissionDenied(f"This token is {request.auth.get_scope_display()}.")

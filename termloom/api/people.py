@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from kg.errors import UserError
-from termloom.accounts import tokens
+from termloom.accounts import audit, invitations, links, throttling, tokens
 from termloom.accounts.access import Request
 from termloom.accounts.forms import AccessForm, NewUserForm
-from termloom.accounts.models import Role, Token, User
+from termloom.accounts.models import AuditEvent, Invitation, Role, Token, User
 from termloom.api import errors
 from termloom.api.filters import BooleanFilter
 from termloom.api.inputs import Input
@@ -70,6 +70,40 @@ class PersonFilter(django_filters.FilterSet):
     is_active = BooleanFilter()
 
 
+class NewInvitation(Input):
+    name = serializers.CharField(max_length=100, help_text="Who it is for.")
+    role = serializers.ChoiceField(Role.values)
+
+
+class Link(serializers.Serializer):
+    link = serializers.CharField(help_text="Whoever has it can use it.")
+
+
+class OpenInvitation(serializers.ModelSerializer):
+    author = serializers.CharField(source="author.username")
+
+    class Meta:
+        model = Invitation
+        fields = ["id", "name", "role", "author", "created_at"]
+
+
+class Event(serializers.ModelSerializer):
+    user = serializers.CharField(source="user.username", allow_null=True)
+
+    class Meta:
+        model = AuditEvent
+        fields = ["id", "at", "user", "action", "detail", "address"]
+
+
+class EventSearch(Input):
+    q = serializers.CharField(default="", help_text="Part of a name, action, detail or address.")
+
+
+def _check_password(request: Request, field: str, password: str) -> None:
+    if not throttling.is_password_of(request, request.user.username, password):
+        raise serializers.ValidationError({field: ["That is not your password."]})
+
+
 @operation(Person)
 def get_me(request: Request) -> User:
     """Who you are."""
@@ -82,6 +116,7 @@ def change_password(request: Any, old_password: str, new_password: str) -> None:
 
     Your tokens keep working.
     """
+    _check_password(request, "old_password", old_password)
     given = dict.fromkeys(["new_password1", "new_password2"], new_password)
     form = PasswordChangeForm(request.user, given | {"old_password": old_password})
     errors.check(form, new_password2="new_password")
@@ -101,6 +136,7 @@ def add_person(request: Request, password: str, **given: str) -> User:
     """Add a person."""
     form = NewUserForm(given | {"password1": password, "password2": password})
     errors.check(form, password2="password")
+    audit.note(request, form.instance.access)
     return form.save()
 
 
@@ -114,7 +150,40 @@ def set_access(request: Request, pk: int, **given: Any) -> User:
         raise UserError("Only another admin can change your access.")
     form = AccessForm({"role": person.role, "is_active": person.is_active} | given, instance=person)
     errors.check(form)
+    audit.note(request, person.access)
     return form.save()
+
+
+@operation(Link, role=Role.ADMIN)
+def make_reset_link(request: Request, pk: int) -> dict[str, str]:
+    """Make a link on which a person chooses a new password."""
+    audit.note(request, (person := get_object_or_404(User, pk=pk)).username)
+    return {"link": links.site_of(request) + invitations.reset_path(person)}
+
+
+@operation(OpenInvitation, role=Role.ADMIN, paged=True)
+def list_invitations(request: Request) -> Rows:
+    """List the invitations that can still be used."""
+    return Rows(invitations.pending())
+
+
+@operation(Link, role=Role.ADMIN, body=NewInvitation, status=201)
+def invite(request: Request, **given: str) -> dict[str, str]:
+    """Make a link on which one person joins."""
+    audit.note(request, str(invitation := Invitation.objects.create(author=request.user, **given)))
+    return {"link": links.site_of(request) + invitations.path_of(invitation)}
+
+
+@operation(role=Role.ADMIN)
+def withdraw_invitation(request: Request, pk: int) -> None:
+    """Withdraw an invitation."""
+    invitations.withdraw(get_object_or_404(invitations.pending(), pk=pk))
+
+
+@operation(Event, role=Role.ADMIN, paged=True, query=EventSearch)
+def list_audit_log(request: Request, q: str) -> Rows:
+    """List the audit log, newest first."""
+    return Rows(AuditEvent.objects.select_related("user").about(q), ["-pk"])
 
 
 @operation(ApiToken, paged=True)
@@ -126,9 +195,9 @@ def list_tokens(request: Request) -> Rows:
 @operation(IssuedToken, body=NewToken, status=201)
 def create_token(request: Request, name: str, scope: str, password: str) -> dict[str, Any]:
     """Create a token."""
-    if not request.user.check_password(password):
-        raise serializers.ValidationError({"password": ["That is not your password."]})
+    _check_password(request, "password", password)
     token, secret = tokens.issue(request.user, name, scope)
+    audit.note(request, f"{token.hint}, {token.scope}")
     return {"token": token, "secret": secret}
 
 

@@ -9,6 +9,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 
+from termloom.content_policy import with_inline_styles
+
 
 def without_secrets(endpoints: list[Any]) -> list[Any]:
     """The routes that have a token in their address repeat others."""
@@ -27,5 +29,6 @@ def openapi(request: HttpRequest) -> HttpResponse:
     return JsonResponse(document())
 
 
+@with_inline_styles
 def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "api/docs.html")

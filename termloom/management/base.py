@@ -35,6 +35,7 @@ def _lines(result: dict[str, Any], prefix: str = "") -> Iterator[str]:
 
 
 class TermloomCommand(BaseCommand):
+    migrates_first = True
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -49,7 +50,8 @@ class TermloomCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         try:
-            migrate_if_needed()
+            if self.migrates_first:
+                migrate_if_needed()
             result = self.perform(**options)
         except UserError as error:
             raise CommandError(error) from error

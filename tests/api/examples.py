@@ -67,6 +67,9 @@ def examples_in(world):
         "import_corpus": admin(name="more", files=files),
         "import_vocabulary": admin(name="more", files=files),
         "import_gold": admin(name="more", files=files),
+        "import_pubmed": admin(name="more", pmids="1, 2"),
+        "preview_again": curator(world.preview),
+        "confirm_import": curator(world.preview),
         "list_jobs": viewer(),
         "get_job": viewer(exported),
         "cancel_job": viewer(queued),
@@ -200,5 +203,11 @@ def examples_in(world):
         "list_people": admin(),
         "add_person": admin(username="new", role="viewer", password=PASSWORD),
         "set_access": admin(world.viewer.pk, role="annotator"),
+        "make_reset_link": admin(world.viewer.pk),
+        "list_invitations": admin(),
+        "invite": admin(name="a colleague", role="curator"),
+        "withdraw_invitation": admin(world.invitation.pk),
+        "list_audit_log": admin(),
+        "back_up": admin(),
         "disconnect_studio": admin(),  # last, since a rollback does not bring its file back
     }

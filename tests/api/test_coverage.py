@@ -6,10 +6,19 @@ from tests.api.calls import operations
 
 # Only a browser needs these.
 BROWSER_ONLY = {"api_docs", "api_schema", "demo_sign_in", "first_admin", "sign_in", "sign_out"}
+BROWSER_ONLY |= {
+    "health",
+    "join",
+    "openid_connect_callback",
+    "openid_connect_login",
+    "reset_password",
+}
 # By page, where the operation is not named as the page is.
 COUNTERPARTS = {
     "activity": "list_activity",
     "assignments": "list_assignments",
+    "audit_log": "list_audit_log",
+    "backups": "back_up",
     "bulk": "act_on_many",
     "charts": "get_census",
     "cleaning": "get_run",

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import openpyxl
 import polars as pl
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from curation.gold import handout, versions
 from curation.label_studio import connection
@@ -15,19 +16,21 @@ from curation.models.label_studio import StudioAccount, StudioAnswer, StudioProj
 from curation.releases.making import create_release
 from curation.repair.reverting import create_reversion
 from curation.sheets.reading import read_sheet
-from curation.sssom.importing import create_sssom_import
+from curation.sssom.importing import create_sssom_import, sample
 from curation.synonyms import edits
 from curation.terminology import editing, subsets, table
 from kg import jobs
 from kg.graph import ledger
 from kg.importing import create_import
+from kg.importing.previews import previewing
 from kg.models import Document, Job, Source
 from kg.text.dictionary import Dictionary
+from kg.views import jobs as job_pages
 from mlpipeline.models import Comparison, StageRun
 from mlpipeline.runs import create_run
 from mlpipeline.stages import tables
 from mlpipeline.versions import objections_to
-from termloom.accounts.models import Role, User
+from termloom.accounts.models import Invitation, Role, User
 from tests import gold_sets, graphs
 from tests.installation import PASSWORD
 from tests.marked_graphs import DISEASE, DRUG, QUESTIONS, SHORT
@@ -119,6 +122,11 @@ def _add_runs(world):
     imported = create_sssom_import(world.curator, [mappings], "review")
     jobs.execute(imported)
     world.mappings = imported.pk
+    preview = previewing(create_sssom_import(world.curator, []), sample, role=Role.CURATOR)
+    job_pages.start(preview, [SimpleUploadedFile("mappings.tsv", MAPPINGS.encode())])
+    jobs.execute(preview)
+    world.preview = preview.pk
+    world.invitation = Invitation.objects.create(name="a colleague", author=world.admin)
 
 
 def _add_terminology(world):

@@ -30,7 +30,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, installation):
-    """Adds a user and returns their signed-in page. A script error on it fails the test."""
+    """Adds a user and returns their signed-in page. A script or policy error fails the test."""
     errors = []
     with installation.serving() as url:
 
@@ -38,6 +38,7 @@ def visit(browser, installation):
             installation.add_user(name, role)
             page = sign_in(browser, url, name, PASSWORD)
             page.on("pageerror", errors.append)
+            page.on("console", lambda m: "Content Security" in m.text and errors.append(m.text))
             return page
 
         yield page_of

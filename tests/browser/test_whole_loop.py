@@ -58,8 +58,10 @@ def test_from_upload_to_feedback_through_a_rerun(visit, sample_files, tiny_setti
         form = page.get_by_role("form", name=f"Import a {kind}")
         form.get_by_label("Files").set_input_files(path)
         form.get_by_label("Name").fill(kind)
-        form.get_by_role("button", name="Import").click()
-        finish(page)
+        form.get_by_role("button", name="Preview").click()
+        expect(page.locator("#first-rows")).to_be_visible(timeout=60_000)
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.get_by_text("brings this into the graph")).to_be_visible(timeout=60_000)
     run(page, tiny_settings | {"review.audit_size": 0})
     expect(page.locator("#losses svg").first).to_be_visible()
 

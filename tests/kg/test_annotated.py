@@ -11,7 +11,7 @@ from kg.annotated.reading import read_annotated
 from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import FORMATS, write_annotated
 from kg.errors import BadFile
-from kg.readers.corpora import Text
+from kg.readers.texts import Text
 from kg.text.spans import Mark
 
 WORDS = [

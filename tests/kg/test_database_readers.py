@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -7,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from kg.errors import BadFile, UserError
 from kg.graph.members import Member, summarise
 from kg.models import SemanticType
+from kg.readers import reports
 from kg.readers.vocabularies import read_vocabulary
 from kg.readers.vocabularies.databases import protein_names
 from kg.readers.vocabularies.entries import Choices
@@ -38,12 +38,13 @@ def names(paths, **choices):
 
 
 def test_umls_gives_natural_names_of_bios_types_and_counts_the_rest(release):
-    skipped = Counter()
-    assert list(read_vocabulary(release, skipped=skipped)) == [
+    with reports.collecting() as report:
+        entries = list(read_vocabulary(release))
+    assert entries == [
         ("UMLS:C0000001", name, "Disease or Syndrome")
         for name in ("Renal failure", "Kidney failure")
     ]
-    assert skipped == dict.fromkeys(
+    assert report.skipped == dict.fromkeys(
         ["other term type", "obsolete or suppressed", "other language", "no BIOS type"], 1
     )
 

@@ -3,10 +3,16 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django_tasks_db.models import DBTaskResult
 
+from curation.gold import sets
 from kg import importing, jobs
+from kg.errors import BadFile
+from kg.importing import corpora
 from kg.models import Document, Job, SemanticType, Source, VocabularyEntry
-from tests import samples
+from kg.views.sources import with_sizes
+from mlpipeline.sources import EVERYTHING, SOURCES, documents
+from tests import gold_sets, samples
 
 pytestmark = pytest.mark.django_db
 
@@ -32,7 +38,7 @@ def test_importing_again_changes_nothing(write, capsys):
 
 
 def test_a_fault_after_many_batches_leaves_nothing(write, capsys, monkeypatch):
-    monkeypatch.setattr(importing, "DOCUMENTS_PER_BATCH", 2)
+    monkeypatch.setattr(corpora, "DOCUMENTS_PER_BATCH", 2)
     command(capsys, "import_corpus", write("a.jsonl", jsonl(doc0="Kept.")), "--name=old")
     for name in ("old", "new"):
         with pytest.raises(CommandError, match=r"c\.jsonl, line 66"):
@@ -42,7 +48,7 @@ def test_a_fault_after_many_batches_leaves_nothing(write, capsys, monkeypatch):
 
 
 def test_an_import_is_invisible_until_it_is_done(write, monkeypatch):
-    monkeypatch.setattr(importing, "DOCUMENTS_PER_BATCH", 10)
+    monkeypatch.setattr(corpora, "DOCUMENTS_PER_BATCH", 10)
     monkeypatch.setattr(jobs, "REPORT_SECONDS", 0)
     seen = []
     job = importing.create_import("corpus", "c", [write("c.jsonl", samples.corpus())])
@@ -84,7 +90,53 @@ def test_only_an_admin_uploads_and_the_upload_is_removed_afterwards(admin, curat
     assert upload(curator).status_code == 403
     page = upload(admin).url
     job = Job.objects.get()
-    assert jobs.execute(job)["documents"] == 65 and not job.uploads.exists()
     client = signed_in(admin)
+    assert len(jobs.execute(job)["rows"]) == 10 and not Document.objects.exists()
+    assert signed_in(curator).post(f"{page}confirm/").status_code == 403
+    for _ in range(2):
+        client.post(f"{page}confirm/")
+    assert DBTaskResult.objects.count() == 2
+    assert jobs.execute(job)["documents"] == 65 and not job.uploads.exists()
     for url in (page, "/sources/", f"/sources/{Source.objects.get().pk}/"):
         assert "&lt;b&gt;" in client.get(url).text
+
+
+def test_a_preview_shows_what_was_guessed_and_can_be_read_by_other_columns(admin, signed_in):
+    client, table = signed_in(admin), "Nr;Befund\n1;Sjögren’s disease\n2;\n".encode("cp1252")
+    upload = {"name": "notes", "files": SimpleUploadedFile("notes.csv", table)}
+    page = client.post("/sources/import/corpus/", upload).url
+    with pytest.raises(BadFile, match="name the column of the text"):
+        jobs.execute(job := Job.objects.get())
+    client.post(f"{page}preview/", {"text_column": "befund", "id_column": "Nr"})
+    jobs.execute(job)
+    for shown in ("table", "cp1252", "Nr as id", "Befund as text", "Sjögren’s disease"):
+        assert shown in client.get(page).text
+    client.post(f"{page}confirm/")
+    assert jobs.execute(job) == {"documents": 1, "added": 1, "skipped_without_text": 1}
+
+
+def update(*deleted, **texts):
+    return samples.pubmed_xml({name[1:]: text for name, text in texts.items()}, deleted)
+
+
+def test_a_pubmed_update_revises_and_deletes_but_moves_no_annotation(write, capsys, curator):
+    baseline = write("base.xml", update(_1="Gout hurts.", _2="Flu spreads.", _3="Mumps."))
+    changes = write("update.xml", update("2", "99", _1="Acute gout hurts.", _4="Pox."))
+    command(capsys, "import_corpus", baseline, "--name=c")
+    corpus, old = Source.objects.get(), Document.objects.get(identifier="1")
+    gold_set = gold_sets.make_set(curator, [curator], ["Pain."])
+    sets.add_documents(gold_set, [gold_set.documents.model(document=old)], 0)
+    ratings = [gold_sets.rate(curator, gold_set, (0, 4)) for _ in range(2)]
+    stamp = SOURCES["documents"].state(EVERYTHING).stamp
+
+    with pytest.raises(CommandError):
+        call_command("import_corpus", changes, write("bad.xml", "<"), name="c")
+    assert documents()["text"].to_list() == ["Gout hurts.", "Flu spreads.", "Mumps.", "Pain."]
+    assert command(capsys, "import_corpus", changes, "--name=c")["revised_or_deleted"] == 2
+    for again in (changes, baseline):
+        result = command(capsys, "import_corpus", again, "--name=c")
+        assert result["added"] == 0 and "revised_or_deleted" not in result
+    assert documents()["text"].to_list() == ["Mumps.", "Pain.", "Acute gout hurts.", "Pox."]
+    assert SOURCES["documents"].state(EVERYTHING).stamp != stamp
+    assert with_sizes().get(pk=corpus.pk).size == 3
+    assert set(map(gold_sets.text_of, ratings)) == {"Pain.", "Gout hurts."}

@@ -82,7 +82,8 @@ def test_obo_gives_names_and_exact_synonyms_of_current_terms(ending, write):
         ("v.csv", "id,term\nD1,\n", "line 2: the term is missing"),
         ("v.tsv", "gout\tpodagra\nmumps\tparotitis\n", "add a header line"),
         ("v.obo", OBO.replace("EXACT []", "EXACTLY"), "line 6: not valid OBO"),
-        ("v.xml", "<?xml version='1.0'?>", "must be CSV, TSV, OBO"),
+        ("v.xml", "<?xml version='1.0'?>", "must be CSV, TSV, xlsx, OBO"),
+        ("v.csv", "id,term\nG1,2-Sep\n", "line 2: a spreadsheet made the date '2-Sep'"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line_and_cause(name, content, message, write):

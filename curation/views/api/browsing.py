@@ -111,8 +111,8 @@ class DocumentFilter(django_filters.FilterSet):
     language = django_filters.CharFilter()
     side = django_filters.ChoiceFilter(choices=Document.Side.choices)
 
-    def in_corpus(self, documents: QuerySet[Any], name: str, value: int) -> QuerySet[Any]:
-        return documents.filter(listings__corpus=value, listings__added_by__finished=True)
+    def in_corpus(self, documents: Any, name: str, value: int) -> QuerySet[Any]:
+        return documents.listed(corpus=value)
 
 
 def concept_number(curie: str) -> int:
@@ -215,5 +215,5 @@ def get_document(request: Request, pk: int) -> dict[str, Any]:
     if not blindness.hidden_from(request.user, [pk]):
         pieces = mentions.pieces(version, found, overlay.corrected(version, [pk])[pk])
         marked = [p._asdict() | {"end": p.start + len(p.text)} for p in pieces if p.term]
-    corpora = found.listings.filter(added_by__finished=True).values_list("corpus", flat=True)
+    corpora = found.listings.current().values_list("corpus", flat=True)
     return vars(found) | {"corpora": sorted(corpora), "mentions": marked}

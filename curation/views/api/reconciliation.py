@@ -26,6 +26,7 @@ from kg.models import ConceptState, SemanticType
 from termloom.accounts.links import site_of
 from termloom.api import errors, inputs
 from termloom.api.operations import FAILURES, View
+from termloom.content_policy import framed_anywhere
 
 # A name that no term has costs a search, so clients are asked for less than they may send.
 BATCH_SIZE, MAX_QUERIES = 20, 100
@@ -312,7 +313,7 @@ class Preview(_Service):
         summary="A concept in brief, for a frame",
         parameters=[Previewed],
     )
-    @method_decorator(xframe_options_exempt)
+    @method_decorator([xframe_options_exempt, framed_anywhere])
     def get(self, request: Any, **secret: str) -> HttpResponse:
         curie = inputs.validated(Previewed, request.query_params)["id"]
         with database.snapshot():

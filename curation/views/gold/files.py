@@ -6,9 +6,10 @@ from django.views.decorators.http import require_POST
 
 from curation.gold import label_maps
 from curation.gold.exporting import create_export
-from curation.gold.importing import create_import
+from curation.gold.importing import create_import, sample
 from curation.models import GoldSet
 from kg.annotated import raters, reading, writing
+from kg.importing.previews import previewing
 from kg.views import inputs
 from kg.views.jobs import start, uploads_in
 from termloom.accounts.access import Request, role_required
@@ -34,7 +35,7 @@ def start_import(request: Request) -> HttpResponse:
         mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
     )
     tables = {"table": file} if (file := request.FILES.get("table")) else {}
-    return start(job, uploads, "", **tables)
+    return start(previewing(job, sample, reading.FORMATS), uploads, "", **tables)
 
 
 @require_POST

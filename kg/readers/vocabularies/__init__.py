@@ -1,11 +1,11 @@
 """Vocabulary entries from tables, ontologies and databases. An id's first name is its heading."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from kg.readers.files import InputFile, read_all
+from kg.readers.files import InputFile
+from kg.readers.unpacking import read_all
 from kg.readers.vocabularies import databases, obo, plain, umls
 from kg.readers.vocabularies.entries import Choices, Entry
 from kg.text.keys import MAX_TERM_LENGTH
@@ -26,17 +26,16 @@ def guess_format(file: InputFile) -> str:
         return "obo"
     if file.head.startswith("{") and '"graphs"' in file.head:
         return "obograph"
-    if file.suffix in (".xls", ".xlsx", ".rrf", ".owl", ".ttl", ".pubtator") or re.match(
+    if file.suffix in (".xls", ".rrf", ".owl", ".ttl", ".pubtator") or re.match(
         r'<[?!\w]|[{\[]\s*["{]|[^|\s]+\|t\|', file.head
     ):
-        raise file.error(None, "a vocabulary must be CSV, TSV, OBO, OBO Graph JSON or MRCONSO.RRF")
+        raise file.error(
+            None, "a vocabulary must be CSV, TSV, xlsx, OBO, OBO Graph JSON or MRCONSO.RRF"
+        )
     return databases.recognise(file) or "table"
 
 
-def read_vocabulary(
-    paths: Sequence[str | Path], choices: Choices | None = None, skipped: Counter[str] | None = None
-) -> Iterator[Entry]:
-    """`skipped` counts the names that `choices` leave out, by reason."""
+def read_vocabulary(paths: Sequence[str | Path], choices: Choices | None = None) -> Iterator[Entry]:
     chosen = choices or Choices()
     # A UMLS release is a folder of many files, of which two are read, and read together.
     release = [p for p in paths if chosen.file_format in ("", "umls") and umls.is_in(p)]
@@ -44,10 +43,13 @@ def read_vocabulary(
     if others and (chosen.file_format == "umls"):
         raise umls.lacking_names(others)
     if release:
-        yield from umls.read_umls(release, chosen, Counter() if skipped is None else skipped)
-    yield from read_all(
-        others, lambda file: _READERS[chosen.file_format or guess_format(file)](file, chosen)
-    )
+        yield from umls.read_umls(release, chosen)
+
+    def read(file: InputFile) -> Iterator[Entry]:
+        file.describe(format=(name := chosen.file_format or guess_format(file)))
+        return _READERS[name](file, chosen)
+
+    yield from read_all(others, read)
 
 
 def read_term_list(paths: Iterable[str | Path]) -> Iterator[str]:

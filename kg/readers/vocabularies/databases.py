@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from kg.readers import tables
+from kg.readers import reports, tables
 from kg.readers.files import InputFile
 from kg.readers.vocabularies.entries import Choices, Entry, entry
 
@@ -38,7 +38,7 @@ Cells = Mapping[str, list[str]]
 def recognise(file: InputFile) -> str:
     lines = islice(file.head.lower().splitlines(), tables.SAMPLE_LINES)
     for line in lines:
-        cells = {re.sub(r"[\W_]", "", cell) for cell in re.split(f"[{tables.DELIMITERS}]", line)}
+        cells = {tables.header_key(cell) for cell in re.split(f"[{tables.DELIMITERS}]", line)}
         kinds = [kind for kind in CTD_TYPES if {f"{kind}id", f"{kind}name"} <= cells]
         if len(kinds) == 1 and cells & {"parentids", "altgeneids"}:
             return "ctd"
@@ -90,6 +90,7 @@ def read_hgnc(file: InputFile, choices: Choices) -> Iterator[Entry]:
     """The complete set, or a custom download, whose lists have commas."""
     for line, cells in _records(file, tables.find_header(file, _HGNC, "symbol"), "HGNC"):
         if "withdrawn" in "".join(cells.get("status", ())).lower():
+            reports.skip("withdrawn genes")
             continue
         names = [
             *cells.get("symbol", ()),

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from io import BytesIO
+from tempfile import TemporaryFile
 from typing import Any
 
 import fastobo
 
+from kg.readers import reports
 from kg.readers.files import InputFile
 from kg.readers.vocabularies.entries import Choices, Entry, entry
 
@@ -22,13 +23,17 @@ def read_obo(file: InputFile, choices: Choices) -> Iterator[Entry]:
 
 
 def obo_terms(file: InputFile) -> Iterator[Any]:
-    content = "".join(line.rstrip() + "\n" for _, line in file.lines())
     try:
-        for frame in fastobo.iter(BytesIO(content.encode()), threads=1):
-            if isinstance(frame, fastobo.term.TermFrame) and not any(
-                clause.raw_tag() == "is_obsolete" and clause.obsolete for clause in frame
-            ):
-                yield frame
+        with TemporaryFile() as content:
+            content.writelines(f"{line.rstrip()}\n".encode() for _, line in file.lines())
+            content.seek(0)
+            for frame in fastobo.iter(content, threads=1):
+                if not isinstance(frame, fastobo.term.TermFrame):
+                    continue
+                if any(clause.raw_tag() == "is_obsolete" and clause.obsolete for clause in frame):
+                    reports.skip("obsolete terms")
+                else:
+                    yield frame
     except SyntaxError as error:
         raise file.error(error.lineno, f"not valid OBO: {error.msg}") from error
 
@@ -48,6 +53,7 @@ def read_obograph(file: InputFile, choices: Choices) -> Iterator[Entry]:
             for node in graph.get("nodes", ()):
                 meta = node.get("meta") or {}
                 if node.get("type", "CLASS") != "CLASS" or meta.get("deprecated"):
+                    reports.skip("obsolete terms", bool(meta.get("deprecated")))
                     continue
                 synonyms = meta.get("synonyms", ())
                 exact = [s["val"] for s in synonyms if s.get("pred") == "hasExactSynonym"]

@@ -17,6 +17,8 @@ _HEADERS = {
 }
 _ROLES = {name: role for role, names in _HEADERS.items() for name in names.split()}
 _CODE = re.compile(r"[A-Za-z]\w*:\S+|[A-Za-z]{0,4}_?\d{3,}|\d+")
+# What Excel makes of SEPT2 or MARCH1.
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-(Feb|Mar|Apr|Sep|Oct|Nov|Dec)")
 _NEEDS_HEADER = "cannot tell the columns apart; add a header line naming them id, term and type"
 
 
@@ -34,6 +36,9 @@ def read_table(file: InputFile, choices: Choices) -> Iterator[Entry]:
         names = [name for name in values["term"] + values["synonyms"] if name.strip()]
         if not names:
             raise file.error(number, "the term is missing")
+        if damaged := next(filter(_DATE.fullmatch, names), ""):
+            cause = f"a spreadsheet made the date '{damaged}' of a term; format the column as text"
+            raise file.error(number, cause)
         # Without ids, a row's synonyms still belong together.
         code = next(iter(values["code"]), names[0][:MAX_CODE_LENGTH] if names[1:] else "")
         for name in names:
@@ -60,6 +65,7 @@ def _guess_columns(file: InputFile) -> tuple[int, str, list[str]]:
     roles = [_guess_role(column) for column in columns]
     if "term" not in roles or len(set(roles)) < len(roles):
         raise file.error(sample[0][0], _NEEDS_HEADER)
+    file.describe(columns=f"no header; by their content {', '.join(roles)}")
     return 0, delimiter, roles
 
 

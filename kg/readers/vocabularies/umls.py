@@ -2,14 +2,15 @@
 
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from kg.errors import BadFile
-from kg.readers.files import InputFile, read_all
+from kg.readers import reports
+from kg.readers.files import InputFile
+from kg.readers.unpacking import read_all
 from kg.readers.vocabularies.entries import Choices, Entry, entry
 from kg.types.scheme import UMLS_TYPES
 
@@ -51,7 +52,10 @@ def _has_types(file: InputFile) -> bool:
 
 
 def is_in(path: str | Path) -> bool:
-    return any(read_all([path], lambda file: [_has_names(file) or _has_types(file)]))
+    if Path(path).suffix.lower() == ".xlsx":
+        return False
+    with reports.collecting():  # The reading itself will count what it skips.
+        return any(read_all([path], lambda file: [_has_names(file) or _has_types(file)]))
 
 
 def lacking_names(paths: Sequence[str | Path]) -> BadFile:
@@ -59,6 +63,7 @@ def lacking_names(paths: Sequence[str | Path]) -> BadFile:
 
 
 def _rows(file: InputFile, columns: int) -> Iterator[list[str]]:
+    file.describe(format="umls")
     for number, line in file.lines():
         if line.strip():
             if len(cells := line.rstrip("\r\n").split("|")) < columns:
@@ -84,9 +89,7 @@ def _why_not(atom: Atom, choices: Choices) -> str:
     return "other term type" if unwanted else ""
 
 
-def read_umls(
-    paths: Sequence[str | Path], choices: Choices, skipped: Counter[str]
-) -> Iterator[Entry]:
+def read_umls(paths: Sequence[str | Path], choices: Choices) -> Iterator[Entry]:
     types: dict[str, tuple[str, ...]] = {}
     for concept, code, _, name, *_ in read_all(
         paths, lambda file: _rows(file, TYPE_COLUMNS) if _has_types(file) else ()
@@ -104,7 +107,7 @@ def read_umls(
                 seen.add((atom.source, atom.term_type))
                 names = types.get(concept, ("",))
                 if reason := _why_not(atom, choices) or ("" if names else "no BIOS type"):
-                    skipped[reason] += 1
+                    reports.skip(reason)
                     continue
                 yield from (entry(file, None, f"UMLS:{concept}", atom.text, t) for t in names)
 

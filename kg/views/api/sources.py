@@ -6,11 +6,12 @@ import django_filters
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from kg.importing import create_import
+from kg.importing import create_import, previews
+from kg.importing.pubmed import create_fetch
 from kg.models import Job, SemanticType, Source, VocabularyEntry
 from kg.types.editing import save_type
 from kg.views.api.jobs import started, starts_job
-from kg.views.sources import FORMATS, with_sizes
+from kg.views.sources import FORMATS, previewed, with_sizes
 from termloom.accounts.access import Request
 from termloom.accounts.models import Role
 from termloom.api import inputs
@@ -48,13 +49,34 @@ def _format(kind: str) -> serializers.ChoiceField:
     )
 
 
-class CorpusFiles(inputs.Input):
+class Files(inputs.Input):
     files = inputs.files()
     name = serializers.CharField()
+    preview = serializers.BooleanField(
+        default=False, help_text="The job's result is the first rows. Confirm it to import."
+    )
+
+
+class Columns(inputs.Input):
+    text_column = inputs.optional_text(help_text="Of a table. Told from the header.")
+    id_column = inputs.optional_text()
+
+
+class CorpusFiles(Files, Columns):
     format = _format(Source.Kind.CORPUS)
 
 
-class VocabularyFiles(CorpusFiles):
+class Rereading(Columns):
+    format = inputs.optional_text(source="file_format")
+
+
+class PubMedChoice(inputs.Input):
+    name = serializers.CharField()
+    query = inputs.optional_text()
+    pmids = inputs.optional_text(help_text="Between commas or spaces, if there is no query.")
+
+
+class VocabularyFiles(Files):
     format = _format(Source.Kind.VOCABULARY)
     type = inputs.optional_text(source="default_type", help_text="Of terms that have none.")
     sources = inputs.optional_text(help_text="For UMLS: such as MSH, NCI.")
@@ -89,16 +111,41 @@ def list_entries(request: Request, pk: int) -> Rows:
     return Rows(VocabularyEntry.objects.filter(vocabulary=found, added_by__finished=True))
 
 
+def _import(
+    kind: str, request: Request, name: str, files: list[Any], preview: bool, **options: Any
+) -> Job:
+    job = create_import(kind, name, [], request.user, **options)
+    return started(previewed(job, kind) if preview else job, files)
+
+
 @starts_job(role=Role.ADMIN, body=CorpusFiles)
-def import_corpus(request: Request, name: str, files: list[Any], **options: Any) -> Job:
+def import_corpus(request: Request, **given: Any) -> Job:
     """Import documents into a new or existing corpus."""
-    return started(create_import(Source.Kind.CORPUS, name, [], request.user, **options), files)
+    return _import(Source.Kind.CORPUS, request, **given)
 
 
 @starts_job(role=Role.ADMIN, body=VocabularyFiles)
-def import_vocabulary(request: Request, name: str, files: list[Any], **options: Any) -> Job:
+def import_vocabulary(request: Request, **given: Any) -> Job:
     """Import names into a new or existing vocabulary."""
-    return started(create_import(Source.Kind.VOCABULARY, name, [], request.user, **options), files)
+    return _import(Source.Kind.VOCABULARY, request, **given)
+
+
+@starts_job(role=Role.ADMIN, body=PubMedChoice)
+def import_pubmed(request: Request, **given: str) -> Job:
+    """Fetch the abstracts of a PubMed query, or of PMIDs, into a corpus."""
+    return started(create_fetch(author=request.user, **given))
+
+
+@starts_job(role=Role.CURATOR, body=Rereading)
+def preview_again(request: Request, pk: int, **options: str) -> Job:
+    """Read the files of your preview in another format, or by other columns."""
+    return previews.read_again(request.user, get_object_or_404(Job, pk=pk), **options)
+
+
+@starts_job(role=Role.CURATOR)
+def confirm_import(request: Request, pk: int) -> Job:
+    """Import the files of your preview."""
+    return previews.confirm(request.user, get_object_or_404(Job, pk=pk))
 
 
 @operation(TypeName, paged=True)

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from kg.errors import UserError
+from termloom.accounts import audit
 from termloom.accounts.forms import NewUserForm
 from termloom.accounts.models import Role
 from termloom.management.base import TermloomCommand
@@ -39,5 +40,5 @@ class Command(TermloomCommand):
         )
         if not form.is_valid():
             raise UserError(" ".join(str(e) for errors in form.errors.values() for e in errors))
-        form.save()
+        audit.record(None, None, "add person", form.save().access)
         return result

@@ -15,6 +15,17 @@ ANY_ADDRESS = ("0.0.0.0", "::")
 MAX_UPLOAD_BYTES = 4 * 2**30
 
 
+def _behind_proxy() -> dict[str, Any]:
+    """A proxy that names no scheme is taken to have ended HTTPS."""
+    if not settings.SECURE_SSL_REDIRECT:
+        return {}
+    return {
+        "url_scheme": "https",
+        "trusted_proxy": settings.TERMLOOM_PROXY,
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+
+
 class Command(TermloomCommand):
     help = "Start the web server and its workers."
 
@@ -33,6 +44,7 @@ class Command(TermloomCommand):
                 port=port,
                 threads=8,
                 max_request_body_size=MAX_UPLOAD_BYTES,
+                **_behind_proxy(),
             )
         except (OSError, ValueError) as error:
             raise UserError(

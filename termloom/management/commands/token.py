@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from kg.errors import UserError
-from termloom.accounts import tokens
+from termloom.accounts import audit, tokens
 from termloom.accounts.forms import TokenForm
 from termloom.accounts.models import Token, User
 from termloom.management.base import TermloomCommand
@@ -28,10 +28,12 @@ class Command(TermloomCommand):
         if options["action"] == "revoke":
             if (token := valid.filter(pk=options["id"]).first()) is None:
                 raise UserError(f"Give --id, as 'termloom token list {user}' shows it.")
+            audit.record(None, None, "revoke token", f"{token.hint} of {user}")
             return {"revoked": tokens.revoke(token).pk}
         if not user.is_active:
             raise UserError(f"{user} is deactivated, so a token would not work.")
         if not (form := TokenForm(options)).is_valid():
             raise UserError(f"--name: {form.errors['name'][0]}")
         token, secret = tokens.issue(user, **form.cleaned_data)
+        audit.record(None, None, "create token", f"{token.hint}, {token.scope}, of {user}")
         return {"id": token.pk, "scope": token.scope, "token": secret}

@@ -12,7 +12,7 @@ from curation.synonyms import edits
 from kg import jobs
 from kg.annotated import conll
 from kg.models import Document, Job
-from kg.readers.files import read_all
+from kg.readers.unpacking import read_all
 from tests import gold_sets
 from tests.curation.exports.vocabulary import BARE, import_vocabularies, publish_listed
 from tests.graphs import answer, concept, term

@@ -16,7 +16,7 @@ from kg.errors import UserError
 from kg.graph import store
 from kg.graph.ledger import curie
 from kg.models import Job
-from kg.readers.files import read_all
+from kg.readers.unpacking import read_all
 from tests.curation.exports.vocabulary import BARE, import_vocabularies, publish_listed
 from tests.graphs import answer, concept, groups, subject, term
 
@@ -233,6 +233,8 @@ def test_decisions_need_a_curator(viewer, signed_in):
 def test_the_page_imports_and_withdraws(curator, signed_in, worker):
     client, upload = signed_in(curator), SimpleUploadedFile("m.tsv", table(GOUT).encode())
     client.post("/tools/sssom/", {"files": upload, "mode": "decisions", "min_confidence": ""})
+    assert len(worker()["rows"]) == 1
+    client.post(f"/jobs/{Job.objects.get(kind='preview').pk}/confirm/")
     assert worker()["in_effect"] == 1
     url = f"/tools/sssom/{Job.objects.get(kind='sssom').pk}/withdraw/"
     assert url in client.get("/tools/sssom/").text

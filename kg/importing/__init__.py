@@ -1,0 +1,32 @@
+"""Starting an import."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kg import jobs
+from kg.errors import UserError
+from kg.importing.corpora import import_corpus
+from kg.importing.vocabularies import import_vocabulary
+from kg.models import Job, Source
+from kg.readers.vocabularies.entries import MAX_TYPE_LENGTH
+from kg.text.keys import tidy
+from termloom.accounts.models import User
+
+MAX_NAME_LENGTH = 100
+
+
+def checked_name(name: str) -> str:
+    if not 0 < len(tidy(name)) <= MAX_NAME_LENGTH:
+        raise UserError(f"A name must have 1 to {MAX_NAME_LENGTH} characters.")
+    return tidy(name)
+
+
+def create_import(
+    kind: str, name: str, files: Sequence[str], author: User | None = None, **options: Any
+) -> Job:
+    name = checked_name(name)
+    if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
+        raise UserError(f"A type may have at most {MAX_TYPE_LENGTH} characters.")
+    function = import_corpus if kind == Source.Kind.CORPUS else import_vocabulary
+    title = f"Import {kind} {name}"
+    return jobs.create("import", title, function, author, name=name, files=files, **options)

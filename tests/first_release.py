@@ -1,6 +1,8 @@
 """As a program: builds a database with version 0.1.0's migrations and fills it as that did."""
 
+import sys
 from datetime import timedelta
+from unittest.mock import Mock, patch
 
 import django
 from django.db import connection
@@ -72,6 +74,16 @@ def fill(apps):
     graph.update(previous=versions[0], live=versions[1], last_concept_id=len(concepts))
 
 
+def back_up(apps, file):
+    """As that version would have, had it made backups."""
+    from termloom.backups import making
+
+    with patch.object(making, "apps", apps):
+        making.back_up(Mock(**{"job.pk": 0}), file)
+
+
 if __name__ == "__main__":
     django.setup()
-    fill(MigrationExecutor(connection).migrate(MIGRATIONS).apps)
+    fill(apps := MigrationExecutor(connection).migrate(MIGRATIONS).apps)
+    for file in sys.argv[1:]:
+        back_up(apps, file)

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
@@ -23,13 +24,18 @@ def free_port():
 
 
 class Installation(ExitStack):
-    def __init__(self, home, python=sys.executable, *, copy_of=None):
-        """`copy_of` is an idle installation, whose database saves this one the migrations."""
+    def __init__(self, home, python=sys.executable, *, copy_of=None, url=None):
+        """`copy_of` is an idle installation, whose database saves this one the migrations.
+
+        `url` is a database to use as it is, or '' for SQLite.
+        """
         super().__init__()
         self.home, self.python = home, python
         self.environment = os.environ | {"TERMLOOM_HOME": str(home)}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
-        if (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
+        if url is not None:
+            self.environment["DATABASE_URL"] = url
+        elif (url := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
             name = self.database = f"termloom_test_{secrets.token_hex(6)}"
             template = copy_of.database if copy_of else "DEFAULT"
             server = self.enter_context(psycopg.connect(url, autocommit=True))
@@ -58,14 +64,27 @@ class Installation(ExitStack):
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
+    def python_says(self, *arguments):
+        """Runs a program from the checkout, with this installation's settings."""
+        done = subprocess.run(
+            [self.python, *map(str, arguments)],
+            env=self.environment | {"DJANGO_SETTINGS_MODULE": "termloom.settings"},
+            cwd=Path(__file__).parents[1],
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
     def add_user(self, name, role):
         self.run("adduser", name, "--role", role, "--password-stdin", stdin=PASSWORD)
 
     @contextmanager
     def serving(self, command="serve", wait_for=r"http://\S+"):
         """Yields the first address printed that matches `wait_for`."""
+        self.port = free_port()
         with subprocess.Popen(
-            self.command(command, "--port", free_port()),
+            self.command(command, "--port", self.port),
             env=self.environment,
             stdout=subprocess.PIPE,
             text=True,

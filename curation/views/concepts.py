@@ -19,7 +19,8 @@ from kg.views import inputs
 from kg.views.filters import concept_url
 from kg.views.jobs import start
 from mlpipeline.mapping import create_suggesting
-from termloom.accounts.access import Request
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
 
 
 def _chosen(target: int) -> int:
@@ -29,6 +30,7 @@ def _chosen(target: int) -> int:
 
 
 @require_POST
+@role_required(Role.CURATOR)
 def edit(request: Request, concept: int) -> HttpResponse:
     data, user = request.POST, request.user
     terms = inputs.numbers(data.getlist("terms"))

@@ -108,6 +108,7 @@ def details_in(data: QueryDict) -> Details:
 
 
 @require_POST
+@role_required(Role.CURATOR)
 def answer(request: Request) -> HttpResponse:
     data, user = request.POST, request.user
     subject, details = inputs.text(data, "subject"), details_in(data)

@@ -3,6 +3,7 @@ import stat
 import subprocess
 import sys
 import zipfile
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -30,15 +31,7 @@ print(sorted({"torch", "transformers", "faiss"} & sys.modules.keys()))
 
 @pytest.mark.once
 def test_the_web_process_never_imports_torch(installation):
-    environment = installation.environment | {"DJANGO_SETTINGS_MODULE": "termloom.settings"}
-    done = subprocess.run(
-        [sys.executable, "-c", VISIT_PAGES],
-        env=environment,
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout == "[]\n", done.stderr
+    assert installation.python_says("-c", VISIT_PAGES) == "[]\n"
 
 
 def test_a_first_start_has_its_own_secret_and_says_how_to_get_in(installation):
@@ -75,3 +68,23 @@ def test_the_wheel_holds_every_template_and_static_file(tmp_path):
     assets = [*ROOT.glob("templates/**/*.*"), *ROOT.glob("static/**/*.*")]
     wanted = {f"termloom/{path.relative_to(ROOT).as_posix()}" for path in assets}
     assert len(wanted) > 40 and wanted <= set(zipfile.ZipFile(wheel).namelist())
+
+
+@pytest.mark.once
+def test_behind_https_the_deployment_checks_pass_and_the_proxy_is_believed(installation):
+    installation.environment["TERMLOOM_URL"] = "https://kg.example.org"
+    checked = installation.attempt("check", "--deploy", "--fail-level=WARNING")
+    assert checked.returncode == 0, checked.stderr
+
+    def ask(method="GET", **headers):
+        connection = HTTPConnection("127.0.0.1", installation.port)
+        connection.request(method, "/sign-in/", headers={"Host": "kg.example.org"} | headers)
+        return connection.getresponse()
+
+    with installation.serving(wait_for="https://"):
+        served = ask()
+        assert served.status == 200 and "Secure" in served.headers["Set-Cookie"]
+        assert served.headers["Strict-Transport-Security"].startswith("max-age=31536000")
+        plain = ask(**{"X-Forwarded-Proto": "http"})
+        assert plain.headers["Location"] == "https://kg.example.org/sign-in/"
+        assert ask("POST", **{"Content-Length": str(5 * 2**30)}).status == 413

@@ -1,7 +1,4 @@
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 VISIT = """
 import io, json, django
@@ -21,20 +18,8 @@ print(json.dumps(found | {"rolled back": concepts()}))
 
 
 def test_the_first_releases_database_migrates_whole_and_can_be_rolled_back(installation):
-    def python(*arguments):
-        environment = installation.environment | {"DJANGO_SETTINGS_MODULE": "termloom.settings"}
-        done = subprocess.run(
-            [sys.executable, *arguments],
-            env=environment,
-            cwd=Path(__file__).parents[2],
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    python("-m", "tests.first_release")
-    found = json.loads(python("-c", VISIT))
+    installation.python_says("-m", "tests.first_release")
+    found = json.loads(installation.python_says("-c", VISIT))
     assert found["live"] == {"1": ["gout", "podagra"], "3": ["flu"]}
     assert found["rolled back"] == {"1": ["gout", "podagra"]}
     for path, text in {

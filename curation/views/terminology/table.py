@@ -23,7 +23,8 @@ from kg.models import Job, SemanticType, Source
 from kg.views import inputs
 from kg.views.jobs import start
 from mlpipeline.mapping import create_suggesting
-from termloom.accounts.access import Request
+from termloom.accounts.access import Request, role_required
+from termloom.accounts.models import Role
 
 PAGE_ROWS = 100
 COLUMNS = {
@@ -93,6 +94,7 @@ def _chosen(data: QueryDict, criteria: table.Criteria) -> list[int]:
 
 
 @require_POST
+@role_required(Role.CURATOR)
 def act(request: Request) -> HttpResponse:
     data, user, criteria = request.POST, request.user, table.criteria_in(request.GET)
     concepts, action = _chosen(data, criteria), inputs.text(data, "action")

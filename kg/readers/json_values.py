@@ -10,9 +10,20 @@ from kg.readers.files import InputFile
 _SPACE = re.compile(r"\s*")
 
 
+def _number(written: str) -> float:
+    """pandas writes whole numbers, such as offsets, as 13.0."""
+    return int(value) if (value := float(written)).is_integer() else value
+
+
 def json_objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its first line, whether they come a line each, indented or in an array."""
-    content, decoder, position, counted, line = file.text(), json.JSONDecoder(), 0, 0, 1
+    content, decoder, position, counted, line = (
+        file.text(),
+        json.JSONDecoder(parse_float=_number),
+        0,
+        0,
+        1,
+    )
     while (position := _SPACE.match(content, position).end()) < len(content):  # type: ignore[union-attr]
         line, counted = line + content.count("\n", counted, position), position
         try:

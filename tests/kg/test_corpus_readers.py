@@ -73,6 +73,12 @@ def test_pubmeds_csv_has_titles_alone_and_an_abstract_outranks_other_columns(wri
     assert read(write("a.csv", table)) == [Text("7", "Gout.")]
 
 
+def test_what_pandas_writes_is_read(write):
+    expected = [Text("7", "Gout.")]
+    assert read(write("a.json", '[\n {"pmid": 7.0, "text": "Gout."}\n]')) == expected
+    assert read(write("a.csv", ",pmid,text\n0,7.0,Gout.\n")) == expected
+
+
 def test_a_million_characters_fit_a_cell(write):
     text = "一种基因。\n" * 200_000 + "完"
     for name, delimiter in (("a.csv", ","), ("a.tsv", "\t")):

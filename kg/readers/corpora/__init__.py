@@ -30,7 +30,7 @@ def guess_format(file: InputFile) -> str:
         return "table"
     head = file.head
     if file.suffix in (".xml", ".nxml") or re.match(r"<(\?xml|!DOCTYPE|Pubmed|article)", head):
-        if re.search(r"<article[\s>]", head):
+        if file.suffix == ".nxml" or re.search(r"<article[\s>]", head):
             return "jats"
         return "bioc" if re.search(r"<collection[\s>]", head) else "pubmed"
     if file.suffix in (".jsonl", ".ndjson", ".json") or head.startswith('{"'):

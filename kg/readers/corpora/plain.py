@@ -1,10 +1,13 @@
 """Documents that people write out themselves: tables, JSON lines and plain text."""
 
 import json
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from kg.readers import tables
 from kg.readers.files import InputFile
+from kg.readers.json_values import json_objects
 from kg.readers.texts import MAX_DOCUMENT_LENGTH, Text, checked_text
 
 # Of several columns with one role, the one whose name is earliest here counts.
@@ -44,11 +47,17 @@ def read_table(file: InputFile, text_column: str = "", id_column: str = "") -> I
             raise file.error(number, cause)
         if cells != header:
             values = {role: cells[n] for role, n in column.items() if n < len(cells)}
+            # pandas writes the numbers of a column with gaps so.
+            values["id"] = re.sub(r"^(\d+)\.0$", r"\1", values.get("id", ""))
             parts = (values.get(role, "") for role in _HEADERS)
             yield checked_text(file, number, *parts)
 
 
-def read_jsonl(file: InputFile) -> Iterator[Text]:
+def _objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """An array is read whole, and lines one at a time."""
+    if re.match(r"\[\s*\{|\{\s*\n", file.head):
+        yield from json_objects(file)
+        return
     for number, line in file.lines():
         if not line.strip():
             continue
@@ -59,6 +68,11 @@ def read_jsonl(file: InputFile) -> Iterator[Text]:
             raise file.error(number, f"expected one JSON object a line ({cause})") from error
         if not isinstance(record, dict):
             raise file.error(number, "expected one JSON object a line")
+        yield number, record
+
+
+def read_jsonl(file: InputFile) -> Iterator[Text]:
+    for number, record in _objects(file):
         fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
         if not fields.keys() & {"text", "abstract", "title"}:
             raise file.error(number, 'the object has no "text", "abstract" or "title"')

@@ -24,7 +24,7 @@ FORMATS = [*_READERS, "umls"]
 def guess_format(file: InputFile) -> str:
     if file.suffix == ".obo" or re.search(r"(?m)^(format-version:|\[Term\])", file.head):
         return "obo"
-    if file.head.startswith("{") and '"graphs"' in file.head:
+    if file.suffix == ".json" or (file.head.startswith("{") and '"graphs"' in file.head):
         return "obograph"
     if file.suffix in (".xls", ".rrf", ".owl", ".ttl", ".pubtator") or re.match(
         r'<[?!\w]|[{\[]\s*["{]|[^|\s]+\|t\|', file.head

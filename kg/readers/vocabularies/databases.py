@@ -7,6 +7,7 @@ from itertools import islice
 from kg.readers import reports, tables
 from kg.readers.files import InputFile
 from kg.readers.vocabularies.entries import Choices, Entry, entry
+from kg.text.keys import tidy
 
 CTD_TYPES = {
     "disease": "Disease or Syndrome",
@@ -107,7 +108,7 @@ def read_uniprot(file: InputFile, choices: Choices) -> Iterator[Entry]:
     if _UNIPROT_LINE.match(file.head):
         header = 0, "\t", ["id", "", "", "names"]
     for line, cells in _records(file, header, "UniProt"):
-        names = [name for cell in cells.get("names", ()) for name in protein_names(cell)]
+        names = [name for cell in cells.get("names", ()) for name in protein_names(tidy(cell))]
         code = "".join(f"UniProtKB:{accession}" for accession in cells.get("id", [])[:1])
         yield from _entries(file, line, code, names, choices.default_type or "Protein")
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from curation.models import Judgement
+from curation.verdicts import OF_CONCEPTS
 from kg.models import Graph, Job
 from mlpipeline.artifacts import Artifact, Store
 from mlpipeline.models import Run, SourceRead, StageRun
@@ -53,4 +54,8 @@ def live_training_position() -> int:
 
 def judgements_since_training() -> int:
     newer = Judgement.objects.filter(pk__gt=live_training_position())
-    return newer.filter(undoes=None, undone_by=None).count()
+    return (
+        newer.filter(undoes=None, undone_by=None)
+        .exclude(decisions__verdict__in=OF_CONCEPTS)
+        .count()
+    )

@@ -34,7 +34,7 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = True
 # Whether browsers should ship a domain as HTTPS-only is for its owner to say.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 TERMLOOM_PROXY = os.environ.get("TERMLOOM_PROXY", "127.0.0.1")
-SECURE_CSP = {
+SECURE_CSP: dict[str, list[str]] = {
     **{name: [CSP.NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
     **{name: [CSP.SELF] for name in ("script-src", "style-src", "connect-src", "form-action")},
     "img-src": [CSP.SELF, "data:"],

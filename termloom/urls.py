@@ -1,9 +1,9 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
-from termloom import views
 from termloom.api import schema
-from termloom.backups.views import backups
+from termloom.views import home
+from termloom.views.backups import backups
 
 
 class IdConverter(IntConverter):
@@ -20,8 +20,8 @@ register_converter(CurieConverter, "curie")
 API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "termloom.api")
 
 urlpatterns = [
-    path("", views.home, name="home"),
-    path("health", views.health, name="health"),
+    path("", home.home, name="home"),
+    path("health", home.health, name="health"),
     path("people/backups/", backups, name="backups"),
     path("", include("termloom.accounts.urls")),
     path("", include("kg.urls")),

@@ -64,7 +64,12 @@ def _requeued(user: User, job: Job, **fields: Any) -> Job:
     require(user, Role(job.arguments["preview"]["role"]))
     if not job.uploads.is_dir():
         raise UserError("The uploaded files are gone. Upload them again.")
-    fresh = {"status": Job.Status.QUEUED, "result": {}, "error": "", "ended_at": None}
+    fresh: dict[str, Any] = {
+        "status": Job.Status.QUEUED,
+        "result": {},
+        "error": "",
+        "ended_at": None,
+    }
     waiting = Job.objects.filter(pk=job.pk, kind=Job.PREVIEW).exclude(status__in=Job.ACTIVE)
     if waiting.update(cancel_requested=False, **fresh, **fields):
         jobs.enqueue(job)

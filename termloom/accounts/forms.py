@@ -39,6 +39,10 @@ class NewUserForm(UserCreationForm):
         model = User
         fields = ["username", "role"]
 
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        del self.fields["username"].widget.attrs["autofocus"]  # It is not first on its page.
+
 
 class AccessForm(ModelForm):
     class Meta:

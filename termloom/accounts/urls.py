@@ -1,8 +1,9 @@
 from django.contrib.auth import views as auth
 from django.urls import path
 
-from termloom.accounts import people, single_sign_on, views
+from termloom.accounts import single_sign_on, views
 from termloom.accounts.forms import SignInForm
+from termloom.views import people
 
 sign_in = auth.LoginView.as_view(
     template_name="accounts/form.html",

@@ -1,6 +1,6 @@
 from termloom.api import people
 from termloom.api.operations import route
-from termloom.backups.views import back_up
+from termloom.views.backups import back_up
 
 urlpatterns = [
     route("me/", get=people.get_me),

@@ -38,8 +38,9 @@ def create_backup(author: User | None = None, file: str = "") -> Job:
 def _files() -> Iterator[Path]:
     """Without those that a job is still writing."""
     for name in FOLDERS:
-        for inner in sorted((settings.TERMLOOM_HOME / name).glob("[!.]*")):
-            yield from (path for path in sorted(inner.rglob("*")) if path.is_file())
+        for inner in sorted((settings.TERMLOOM_HOME / name).glob("*")):
+            below = [inner] if inner.name.startswith(".") else sorted(inner.rglob("*"))
+            yield from filter(Path.is_file, below)
 
 
 def back_up(reporter: jobs.Reporter, target: str) -> dict[str, Any]:

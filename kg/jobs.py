@@ -106,10 +106,9 @@ def execute(job: Job, listener: Listener | None = None) -> dict[str, Any]:
     """Carry the job out in this process, record how it ended, and return its result."""
     row = Job.objects.filter(pk=job.pk)
     with lock(f"job-{job.pk}"):
-        queued = row.filter(status=Job.Status.QUEUED)
+        queued = row.filter(status=Job.Status.QUEUED, function=job.function)
         if not queued.update(status=Job.Status.RUNNING, started_at=timezone.now()):
             raise Cancelled("Cancelled.")
-        job.refresh_from_db()  # A preview may have become its import.
         try:
             result = import_string(job.function)(Reporter(job, listener), **job.arguments)
         except Cancelled, KeyboardInterrupt:

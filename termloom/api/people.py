@@ -87,7 +87,7 @@ class OpenInvitation(serializers.ModelSerializer):
         fields = ["id", "name", "role", "author", "created_at"]
 
 
-class Event(serializers.ModelSerializer):
+class AuditLine(serializers.ModelSerializer):
     user = serializers.CharField(source="user.username", allow_null=True)
 
     class Meta:
@@ -180,7 +180,7 @@ def withdraw_invitation(request: Request, pk: int) -> None:
     invitations.withdraw(get_object_or_404(invitations.pending(), pk=pk))
 
 
-@operation(Event, role=Role.ADMIN, paged=True, query=EventSearch)
+@operation(AuditLine, role=Role.ADMIN, paged=True, query=EventSearch)
 def list_audit_log(request: Request, q: str) -> Rows:
     """List the audit log, newest first."""
     return Rows(AuditEvent.objects.select_related("user").about(q), ["-pk"])

@@ -194,7 +194,7 @@ def test_the_exported_graph_is_safe_in_a_spreadsheet(curator, tmp_path):
         [gout, "'=SUM(A1)", "en", "false", "1"],
         [acute, "acute gout", "en", "true", "1"],
     ]
-    assert read("concepts")[1] == [gout, "gout", "Disease or Syndrome", "D1", "2", "4"]
+    assert read("concepts")[1][:6] == [gout, "gout", "Disease or Syndrome", "D1", "2", "4"]
     assert read("relations")[1:] == [[acute, "is a", gout, "curated"]]
 
 

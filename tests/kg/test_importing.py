@@ -96,7 +96,7 @@ def test_only_an_admin_uploads_and_the_upload_is_removed_afterwards(admin, curat
     for _ in range(2):
         client.post(f"{page}confirm/")
     assert DBTaskResult.objects.count() == 2
-    assert jobs.execute(job)["documents"] == 65 and not job.uploads.exists()
+    assert jobs.execute(Job.objects.get())["documents"] == 65 and not job.uploads.exists()
     for url in (page, "/sources/", f"/sources/{Source.objects.get().pk}/"):
         assert "&lt;b&gt;" in client.get(url).text
 
@@ -106,13 +106,17 @@ def test_a_preview_shows_what_was_guessed_and_can_be_read_by_other_columns(admin
     upload = {"name": "notes", "files": SimpleUploadedFile("notes.csv", table)}
     page = client.post("/sources/import/corpus/", upload).url
     with pytest.raises(BadFile, match="name the column of the text"):
-        jobs.execute(job := Job.objects.get())
+        jobs.execute(Job.objects.get())
     client.post(f"{page}preview/", {"text_column": "befund", "id_column": "Nr"})
-    jobs.execute(job)
+    jobs.execute(Job.objects.get())
     for shown in ("table", "cp1252", "Nr as id", "Befund as text", "Sjögren’s disease"):
         assert shown in client.get(page).text
     client.post(f"{page}confirm/")
-    assert jobs.execute(job) == {"documents": 1, "added": 1, "skipped_without_text": 1}
+    assert jobs.execute(Job.objects.get()) == {
+        "documents": 1,
+        "added": 1,
+        "skipped_without_text": 1,
+    }
 
 
 def update(*deleted, **texts):

@@ -1,7 +1,9 @@
 import pytest
+from django_tasks_db.models import DBTaskResult
 
 from kg import jobs
 from kg.errors import UserError
+from kg.importing import create_import
 from kg.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -92,3 +94,13 @@ def test_time_left_follows_the_count_in_hand(monkeypatch):
         *(None, 40),
         *(None, 1),
     ]
+
+
+def test_a_job_that_a_dying_worker_took_but_never_started_is_handed_out_again(write):
+    lost, waiting = (
+        jobs.enqueue(create_import("corpus", name, [write("a.txt", "Gout.")])) for name in "ab"
+    )
+    DBTaskResult.objects.filter(args_kwargs__args__0=lost.pk).update(status="RUNNING")
+    jobs.hand_out_again("files")
+    ready = DBTaskResult.objects.filter(status="READY").order_by("enqueued_at")
+    assert [task.args_kwargs["args"] for task in ready] == [[waiting.pk], [lost.pk]]

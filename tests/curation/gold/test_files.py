@@ -118,7 +118,7 @@ def test_brats_two_files_are_uploaded_together(admin, signed_in):
     job = Job.objects.get()
     assert jobs.execute(job)["rows"] == [["a", "", "1", "gene", TEXT]]
     signed_in(admin).post(f"/jobs/{job.pk}/confirm/")
-    assert jobs.execute(job)["spans"] == 1
+    assert jobs.execute(Job.objects.get())["spans"] == 1
 
 
 def test_the_21_patents_import_whole_and_export_to_the_same_tags(

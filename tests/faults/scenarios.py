@@ -1,7 +1,8 @@
 """Faults that strike a lab at work. Each takes the lab, and how many judgements go between them."""
 
 import resource
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 from tests.faults.lab import inside, until
 
@@ -40,8 +41,11 @@ def forbid_writing(lab, between):
 
 
 def fill_the_disk(lab, between):
-    """Only for a home on a small disk of its own."""
+    """Only for SQLite, in a home on a small disk of its own."""
     lab.work(between)
+    # Or SQLite would go on for long in the room that its log already has.
+    with closing(sqlite3.connect(lab.installation.home / "termloom.sqlite3", 60)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     with suppress(OSError), (filler := lab.installation.home / "filler").open("wb", 0) as file:
         while True:
             file.write(bytes(2**16))

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import tarfile
 import zipfile
+from multiprocessing import get_context
 
 import openpyxl
 
@@ -60,12 +61,12 @@ CORPORA = {
     ),
     "bioc.xml": _written(
         "<collection>",
-        f"<document><id>@</id><passage><offset>0</offset><text>{BODY}</text></passage></document>\n",
+        f"<document><id>@</id><passage><offset>0</offset><text>@ {BODY}</text></passage></document>\n",
         "</collection>",
     ),
     "texts.pubtator": _written("", f"@|t|@\n@|a|{BODY}\n\n"),
-    "texts.jsonl": _written("", f'{{"id": "@", "text": "{BODY}"}}\n'),
-    "texts.csv": _written("id,text\n", f'@,"{BODY}"\n'),
+    "texts.jsonl": _written("", f'{{"id": "@", "text": "@ {BODY}"}}\n'),
+    "texts.csv": _written("id,text\n", f'@,"@ {BODY}"\n'),
     "texts.xlsx": _workbook,
     "texts.tgz": _tar,
 }
@@ -88,7 +89,9 @@ def attempt(home, *arguments):
 def growth(command, name, write, folder, empty):
     peaks = []
     for count in (SMALL, LARGE):
-        write(folder / name, count)
+        # A command's peak starts from this process's, so the writing happens in another.
+        (writer := get_context("fork").Process(target=write, args=(folder / name, count))).start()
+        writer.join()
         with Installation(folder / "home", copy_of=empty) as home:
             _, peak, message = attempt(home, command, folder / name)
         if message:

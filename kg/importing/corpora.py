@@ -4,8 +4,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Q
-
 from kg import database, jobs
 from kg.errors import UserError
 from kg.importing.batches import hidden_import, nothing_in, told
@@ -92,14 +90,13 @@ def add_to_corpus(batch: Import, texts: list[Text]) -> list[int]:
 
 def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
     wanted = {(text.identifier, text.hash): text for text in texts}
-    related = Document.objects.filter(
-        Q(identifier__in=[key[0] for key in wanted]) | Q(text_hash__in=[key[1] for key in wanted])
-    ).order_by("pk")
-    known, side_of_id, side_of_hash = set(), dict[str, str](), dict[str, str]()
+    related = Document.objects.filter(identifier__in=[key[0] for key in wanted]).order_by("pk")
+    copies = Document.objects.filter(text_hash__in=[key[1] for key in wanted])
+    known, side_of_id = set(), dict[str, str]()
+    side_of_hash = dict(copies.values_list("text_hash", "side").distinct())
     for identifier, text_hash, side in related.values_list("identifier", "text_hash", "side"):
         known.add((identifier, text_hash))
         side_of_id.setdefault(identifier, side)
-        side_of_hash.setdefault(text_hash, side)
     rows = []
     for (identifier, text_hash), text in wanted.items():
         if (identifier, text_hash) not in known:

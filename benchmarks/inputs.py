@@ -61,7 +61,8 @@ CORPORA = {
     ),
     "bioc.xml": _written(
         "<collection>",
-        f"<document><id>@</id><passage><offset>0</offset><text>@ {BODY}</text></passage></document>\n",
+        f"<document><id>@</id><passage><offset>0</offset>"
+        f"<text>@ {BODY}</text></passage></document>\n",
         "</collection>",
     ),
     "texts.pubtator": _written("", f"@|t|@\n@|a|{BODY}\n\n"),

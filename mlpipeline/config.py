@@ -168,7 +168,6 @@ GOLD_DEFAULTS: dict[str, Overrides] = {
         "tagger.max_epochs": 12,
         "tagger.swap_share": 0.15,
         "tagger.train_pieces": True,
-        "tagger.threshold": 0.5,
     },
     "zh": {
         "tagger.model": "google-bert/bert-base-chinese",

@@ -110,7 +110,9 @@ def let_others_write() -> None:
 def refresh_statistics() -> None:
     """PostgreSQL plans badly for a version whose rows it has not sampled yet."""
     if connection.vendor == "postgresql":
-        execute("ANALYZE")
+        # Unnamed, it would also lock the catalogues that all of the server's databases share.
+        tables = map(connection.ops.quote_name, connection.introspection.table_names())
+        execute(f"ANALYZE {', '.join(tables)}")
 
 
 @contextmanager

@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "kg",
     "curation",
     "mlpipeline",
+    "patents",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

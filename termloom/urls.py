@@ -17,7 +17,7 @@ class CurieConverter(StringConverter):
 register_converter(IdConverter, "id")
 register_converter(CurieConverter, "curie")
 
-API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "termloom.api")
+API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "patents.views.api", "termloom.api")
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -27,6 +27,7 @@ urlpatterns = [
     path("", include("kg.urls")),
     path("", include("curation.urls")),
     path("", include("mlpipeline.urls")),
+    path("", include("patents.urls")),
     path("api/v1/schema/", schema.openapi, name="api_schema"),
     path("api/v1/docs/", schema.docs, name="api_docs"),
     path("api/v1/", include(([path("", include(f"{each}.urls")) for each in API_PACKAGES], "api"))),

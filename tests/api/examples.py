@@ -1,29 +1,17 @@
 """For every operation: the lowest role that may call it, and a call that succeeds in the world."""
 
 import json
-from typing import NamedTuple
 
 from curation.graph_export import create_graph_export
 from kg import jobs
 from termloom.accounts import tokens
 from tests import graphs
+from tests.api.areas import AREAS
+from tests.api.areas.listing import admin, annotator, curator, viewer
 from tests.api.calls import Caller
 from tests.api.world import curie
 from tests.installation import PASSWORD
 from tests.marked_graphs import DRUG
-
-
-class Example(NamedTuple):
-    role: str
-    ids: tuple
-    data: dict
-
-
-def _examples_for(role):
-    return lambda *ids, **data: Example(role, ids, data)
-
-
-viewer, annotator, curator, admin = map(_examples_for, ("viewer", "annotator", "curator", "admin"))
 
 
 def examples_in(world):
@@ -40,7 +28,7 @@ def examples_in(world):
         "since": "2020-01-01T00:00Z",
         "until": "2999-01-01T00:00Z",
     }
-    return {
+    return {name: each for area in AREAS for name, each in area.examples(world).items()} | {
         "get_status": viewer(),
         "search_concepts": viewer(q="gout"),
         "look_up": viewer(texts=["gout", "MESH:D006493", curie("gout")]),

@@ -2,6 +2,7 @@
 
 from django.urls import get_resolver
 
+from tests.api.areas import AREAS
 from tests.api.calls import operations
 
 # Only a browser needs these.
@@ -95,7 +96,7 @@ COUNTERPARTS = {
     "types": "list_types",
     "undo": "undo_judgement",
     "versions": "get_versions",
-}
+} | {page: name for area in AREAS for page, name in area.COUNTERPARTS.items()}
 
 
 def test_every_page_has_a_counterpart_in_the_api():

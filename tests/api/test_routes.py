@@ -1,7 +1,5 @@
 """Every page and API route, as each role and as a stranger. A route that is not listed fails."""
 
-from typing import NamedTuple
-
 from django.db import connection
 from django.db.models import F, Value
 from django.db.models.functions import Concat
@@ -15,20 +13,14 @@ from termloom.accounts import invitations, links
 from termloom.accounts.models import AuditEvent, Invitation, Role, Token, User
 from termloom.api.schema import document
 from tests import graphs
+from tests.api.areas import AREAS
+from tests.api.areas.listing import Page
 from tests.api.calls import Caller, operations, rolled_back
 from tests.api.world import curie
 
 STRANGER = "stranger"
 RANKS = [STRANGER, *Role.values]
 MARKUP = "\"'><img src=x>{{7*7}}"
-
-
-class Page(NamedTuple):
-    """The lowest role that may GET it, and POST to it. Without the latter, POST reads."""
-
-    reads: str | None
-    writes: str | None = None
-    ids: tuple = ()
 
 
 def token_in(path):
@@ -124,7 +116,8 @@ def pages_of(world, examples):
         (write(admin, *ids("publish_version")), "publish_version discard_version"),
         (write(admin, *ids("roll_back")), "roll_back"),
     ]
-    return {name: page for page, names in groups for name in names.split()}
+    others = {name: page for area in AREAS for name, page in area.pages(world).items()}
+    return others | {name: page for page, names in groups for name in names.split()}
 
 
 def routes(patterns=None, namespace=""):

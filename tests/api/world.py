@@ -32,6 +32,7 @@ from mlpipeline.stages import tables
 from mlpipeline.versions import objections_to
 from termloom.accounts.models import Invitation, Role, User
 from tests import gold_sets, graphs
+from tests.api.areas import AREAS
 from tests.installation import PASSWORD
 from tests.marked_graphs import DISEASE, DRUG, QUESTIONS, SHORT
 
@@ -168,4 +169,6 @@ def add_work(world):
     StudioAnswer.objects.create(
         project=project, subject="synonym:1:2", account=world.account, problem="Not linked."
     )
+    for area in AREAS:
+        area.add_work(world)
     return world

@@ -26,7 +26,7 @@ from kg.models import Job, LogLine
 from termloom.accounts.models import User
 
 QUEUES = ("files", "models")
-MODEL_KINDS = ("run", "tag", "cluster", "train", "predict", "map")
+MODEL_KINDS = ("run", "tag", "cluster", "train", "validate", "silver", "predict", "map")
 REPORT_SECONDS = 0.5
 
 Listener = Callable[[str, int, int], None]

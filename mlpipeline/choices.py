@@ -10,6 +10,7 @@ from mlpipeline import config, lineage
 from mlpipeline.sources import Selection
 from mlpipeline.stages import PUBLISH, STAGES, TITLES
 
+LABELS = ("vocabularies", "gold_sets")
 MODEL_STAGES = [stage for stage in STAGES.values() if stage.model]
 
 
@@ -73,10 +74,12 @@ class Choices:
         for what, known in offered().items():
             if unknown := set(getattr(self, what) or ()) - known.keys():
                 raise UserError(f"None of the {what.replace('_', ' ')} has the id {min(unknown)}.")
-        if not offered()["vocabularies"]:
-            raise UserError("A run needs seed terms. Import a vocabulary first.")
-        if self.vocabularies == []:
-            raise UserError("A run needs seed terms. Choose at least one vocabulary.")
+        chosen = (offered()[n] if getattr(self, n) is None else getattr(self, n) for n in LABELS)
+        if not any(chosen):
+            raise UserError(
+                "A run needs seed terms or labelled text. Import a vocabulary first, "
+                "or freeze a gold set, and choose at least one."
+            )
         if self.keep_models:
             self.run_to_keep()
 

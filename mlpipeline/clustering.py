@@ -47,6 +47,8 @@ def cluster(
             for text in texts
         )
         runner.add_table("discovery", tables.table(tables.TERMS, terms), stored_as="terms")
+        # Close Chinese terms are only ever queued, and here there is no queue.
+        runner.add_table("chinese_pairs", tables.table(tables.DOUBTS, []), stored_as="doubts")
         runner.run("neighbours")
         reports += [runner.run(name).report for name in ("pairs", "grouping")]
         numbers: dict[int, int] = {}

@@ -1,7 +1,7 @@
 """A run's settings: defaults, the recipes and presets that change them, and KEY=VALUE overrides."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -37,14 +37,24 @@ class AnnotatorSettings(Section):
     )
 
 
-class TaggerSettings(TrainingSettings):
-    sentences_per_term: int = Field(100, ge=1, description="Training sentences for each term.")
-    empty_sentences: bool = Field(True, description="Also train on some sentences with no term.")
-    expand_labels: bool = Field(False, description="Expand each label to its noun phrase.")
+class LearningSettings(TrainingSettings):
     swap_share: float = Field(
         0.3, ge=0, le=1, description="Share of mentions swapped for other seeds of their type."
     )
     train_pieces: bool = Field(False, description="Also train the word pieces' vectors.")
+    trained_layers: int = Field(0, ge=0, description="Train only so many last layers; 0 is all.")
+    crf: bool = Field(False, description="Score tags in sequence, with a CRF.")
+    abbreviations: bool = Field(True, description="An abbreviation follows its long form's mark.")
+    consistency: float = Field(
+        0.5, ge=0, le=1, description="The weight of a word's repeats in the same document."
+    )
+    threshold: float = Field(0.8, ge=0.5, le=1, description="A mention needs this confidence.")
+
+
+class TaggerSettings(LearningSettings):
+    sentences_per_term: int = Field(100, ge=1, description="Training sentences for each term.")
+    empty_sentences: bool = Field(True, description="Also train on some sentences with no term.")
+    expand_labels: bool = Field(False, description="Expand each label to its noun phrase.")
     tolerance: float = Field(
         0.5, ge=0, le=1, description="How far the tagger may disbelieve an unmatched word's label."
     )
@@ -52,12 +62,26 @@ class TaggerSettings(TrainingSettings):
         0, ge=0, le=10, description="Further rounds of training on its own predictions."
     )
     dictionary: bool = Field(True, description="The tagger also marks the seeds that it matches.")
-    abbreviations: bool = Field(True, description="An abbreviation follows its long form's mark.")
     compounds: bool = Field(True, description="Adjacent mentions of one type are one mention.")
-    consistency: float = Field(
-        0.5, ge=0, le=1, description="The weight of a word's repeats in the same document."
+
+
+class GoldTaggerSettings(LearningSettings):
+    head: bool = Field(
+        False, description="Leave the model as it is, and train a head that sees whole documents."
     )
-    threshold: float = Field(0.8, ge=0.5, le=1, description="A mention needs this confidence.")
+    lm_epochs: int = Field(
+        0, ge=0, description="Passes of masked-language-model training on the corpora, first."
+    )
+    lm_steps: int = Field(100_000, ge=1, description="The most steps of that training.")
+    silver_documents: int = Field(
+        0, ge=0, description="Also train on so many documents with silver labels."
+    )
+
+    @model_validator(mode="after")
+    def _one_method(self) -> Self:
+        if self.head and (self.crf or self.trained_layers):
+            raise ValueError("crf and trained_layers need head=false")
+        return self
 
 
 class TaggingSettings(Section):
@@ -129,10 +153,12 @@ class Settings(Section):
     seeds: SeedSettings
     annotator: AnnotatorSettings
     tagger: TaggerSettings
+    chinese_tagger: GoldTaggerSettings
     tagging: TaggingSettings
     discovery: DiscoverySettings
     questions: QuestionSettings
     encoder: EncoderSettings
+    chinese_encoder: EncoderSettings
     scorer: ScorerSettings
     grouping: GroupingSettings
     review: ReviewSettings
@@ -148,8 +174,32 @@ class Settings(Section):
                 yield f"{name}.{key}", getattr(section, key), inner.description or ""
 
 
+class EveryTaggerSetting(TaggerSettings, GoldTaggerSettings):
+    pass
+
+
+class GoldSettings(Settings):
+    """For a job on a gold set, whose tagger has further settings."""
+
+    tagger: EveryTaggerSetting
+
+
 Overrides = dict[str, Any]
 
+_CHINESE_TAGGER: Overrides = {
+    "model": "google-bert/bert-base-chinese",
+    "layers": 6,
+    "head": True,
+    "steps": 900,
+    "max_epochs": 60,
+    "batch_size": 16,
+    "learning_rate": 1e-4,
+    "swap_share": 0.15,
+    "train_pieces": True,
+    "threshold": 0.5,
+    "consistency": 0,
+    "abbreviations": False,
+}
 DEFAULTS: Overrides = {
     "tagger.steps": 200,
     "tagger.max_epochs": 6,
@@ -160,6 +210,13 @@ DEFAULTS: Overrides = {
     "encoder.max_epochs": 12,
     "encoder.batch_size": 128,
     "encoder.learning_rate": 3e-4,
+    **{f"chinese_tagger.{name}": value for name, value in _CHINESE_TAGGER.items()},
+    "chinese_encoder.model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "chinese_encoder.layers": 4,
+    "chinese_encoder.steps": 300,
+    "chinese_encoder.max_epochs": 6,
+    "chinese_encoder.batch_size": 128,
+    "chinese_encoder.learning_rate": 3e-4,
 }
 # What changes for a tagger that is trained on a gold set, by the set's language.
 GOLD_DEFAULTS: dict[str, Overrides] = {
@@ -169,19 +226,26 @@ GOLD_DEFAULTS: dict[str, Overrides] = {
         "tagger.swap_share": 0.15,
         "tagger.train_pieces": True,
     },
-    "zh": {
-        "tagger.model": "google-bert/bert-base-chinese",
-        "tagger.layers": 4,
-        "tagger.steps": 500,
-        "tagger.max_epochs": 8,
-        "tagger.batch_size": 16,
-        "tagger.learning_rate": 1e-4,
-        "tagger.swap_share": 0.15,
-        "tagger.train_pieces": True,
-        "tagger.threshold": 0.5,
-        "tagger.consistency": 0,
-        "tagger.abbreviations": False,
-    },
+    "zh": {f"tagger.{name}": value for name, value in _CHINESE_TAGGER.items()},
+}
+_THESIS: Overrides = {
+    "tagger.head": False,
+    "tagger.layers": 0,
+    "tagger.steps": 1_000_000,
+    "tagger.max_epochs": 40,
+    "tagger.batch_size": 16,
+    "tagger.learning_rate": 5e-5,
+    "tagger.swap_share": 0,
+    "tagger.threshold": 0.5,
+    "tagger.consistency": 0,
+    "tagger.abbreviations": False,
+}
+# The ways to learn from a gold set: ours, and the thesis's three.
+METHODS: dict[str, Overrides] = {
+    "default": {},
+    "fine-tuning": _THESIS,
+    "language-model": _THESIS | {"tagger.lm_epochs": 1},
+    "crf": _THESIS | {"tagger.trained_layers": 4, "tagger.crf": True},
 }
 PRESETS: dict[str, Overrides] = {
     "compact": {},
@@ -229,7 +293,18 @@ def parse_assignments(assignments: Iterable[str]) -> Overrides:
     return overrides
 
 
-def resolve(recipe: str = "default", overrides: Overrides | None = None) -> Settings:
+def for_gold(language: str, overrides: Overrides) -> GoldSettings:
+    """The language's defaults, then the method that `overrides` may name, then the rest."""
+    overrides = dict(overrides)
+    if (method := overrides.pop("method", "default")) not in METHODS:
+        raise UserError(f"'{method}' is not one of: {', '.join(METHODS)}.")
+    chosen = GOLD_DEFAULTS[language] | METHODS[method] | overrides
+    return cast(GoldSettings, resolve("default", chosen, GoldSettings))
+
+
+def resolve(
+    recipe: str = "default", overrides: Overrides | None = None, shape: type[Settings] = Settings
+) -> Settings:
     """Defaults, then the recipe, then the preset that `overrides` may name, then the rest."""
     overrides = dict(overrides or {})
     preset = overrides.pop("preset", "compact")
@@ -244,7 +319,7 @@ def resolve(recipe: str = "default", overrides: Overrides | None = None) -> Sett
         else:
             values[key] = value
     try:
-        return Settings(**values)
+        return shape(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"]))

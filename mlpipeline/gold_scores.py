@@ -22,6 +22,7 @@ from kg.text.spans import Counts, Mark, Span, count_spans
 from kg.types.editing import current_scheme
 from mlpipeline import lineage
 from mlpipeline.sources import EVERYTHING, gold_origin
+from mlpipeline.stages import TAGGERS
 
 RESAMPLES = 500
 MENTIONS, SYNONYMS = "mentions", "synonyms"
@@ -47,9 +48,9 @@ def _unseen(gold: GoldVersion, versions: Sequence[GraphVersion]) -> Gold:
     trained_on: set[str] = set()
     for version in versions:
         documents = documents.filter(pk__in=sightings.documents_of(version.tagging))
-        tagger = lineage.artifacts_of(version.job_id).get("tagger")
-        if tagger and "steps" in tagger.report:
-            trained_on.update(tagger.table("trained_on")["text_hash"])
+        for name, made in lineage.artifacts_of(version.job_id).items():
+            if name in TAGGERS and "steps" in made.report:
+                trained_on.update(made.table("trained_on")["text_hash"])
     values = Decision.objects.filter(verdict=Verdict.BOUNDARY).values_list("value", flat=True)
     decided_in = {value["place"][0] for value in values if value and value["place"]}
     return {

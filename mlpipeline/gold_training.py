@@ -1,20 +1,38 @@
 """Training the tagger on a frozen version of a gold set."""
 
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
-from curation.gold import marked, versions
+from curation.gold import labels, marked, versions
 from curation.models import GoldSet, GoldVersion
 from kg import jobs
-from kg.annotated.records import Losses, without_overlaps
+from kg.annotated.records import without_overlaps
 from kg.errors import UserError
 from kg.models import Document, Job
+from kg.types.scheme import BUILT_IN
 from mlpipeline import config
+from mlpipeline.artifacts import Artifact
 from mlpipeline.predictions import predict
 from mlpipeline.runner import Runner
-from mlpipeline.sources import gold_origin
-from mlpipeline.stages import GOLD_TAGGER, tables
+from mlpipeline.sources import Selection, gold_origin
+from mlpipeline.stages import GOLD_TAGGER, VECTORS, Stage, tables
 from termloom.accounts.models import User
+
+MOST_UNLABELLED = 20_000
+
+
+def frozen_to_learn(
+    gold_set: GoldSet, overrides: config.Overrides, author: User | None
+) -> GoldVersion:
+    """Freezes the set if it has changed, since only frozen gold may train a model."""
+    # Whatever its language, a misspelt setting is refused before anything is frozen.
+    if not config.for_gold("en", overrides).tagger.steps:
+        raise UserError("Setting 'tagger.steps' must be above 0.")
+    version = versions.freeze(author, gold_set)
+    if not version.statistics["spans"]:
+        raise UserError(f"{version} has no spans to learn from.")
+    return version
 
 
 def create_training(
@@ -24,16 +42,66 @@ def create_training(
     on_all: bool = False,
     author: User | None = None,
 ) -> Job:
-    """Freezes the set first if it has changed, since only frozen gold may train a model."""
-    if not config.resolve(overrides=overrides).tagger.steps:
-        raise UserError("Setting 'tagger.steps' must be above 0.")
-    version = versions.freeze(author, gold_set)
-    if not version.statistics["spans"]:
-        raise UserError(f"{version} has no spans to learn from.")
+    version = frozen_to_learn(gold_set, overrides, author)
     arguments = {"gold_set_id": gold_set.pk, "number": version.number, "on_all": on_all}
     return jobs.create(
         "train", f"Train on {version}", train, author, overrides=overrides, **arguments
     )
+
+
+class Lessons:
+    """A frozen version's documents, for a stage to learn from some and be scored on others."""
+
+    def __init__(
+        self, reporter: jobs.Reporter, version: GoldVersion, overrides: config.Overrides
+    ) -> None:
+        self.version, self.marks = version, marked.frozen(version)
+        self.documents, self.losses = marked.documents_of(version.gold_set), Counter[str]()
+        records = {pk: marked.record_of(self.documents[pk], []) for pk in self.marks}
+        languages = Counter[str]()
+        for pk, record in records.items():
+            languages[self.documents[pk].document.language] += len(record.text)
+        [(language, _)] = languages.most_common(1)
+        settings = config.for_gold(language, overrides)
+        own = settings.tagger
+        self.runner = runner = Runner(reporter, settings)
+        uses_names = own.head or own.silver_documents
+        runner.read_sources(
+            "vocabulary", "types", selection=Selection(vocabularies=None if uses_names else [])
+        )
+        types = set(runner.run("seeds").table("seeds")["types"].explode().drop_nulls()) | {
+            *BUILT_IN
+        }
+        meant = ((t, labels.label_for_type(version.gold_set.labels, t)) for t in sorted(types))
+        runner.add_table("labels", tables.table(tables.LABELS, (row for row in meant if row[1])))
+        rows = (
+            (pk, r.text, language, [list(s[:2]) for s in r.sentences()])
+            for pk, r in records.items()
+        )
+        runner.add_table("texts", tables.table(tables.TEXTS, rows))
+        others = (
+            Document.objects.listed(corpus__withdrawn=False)
+            .filter(language=language)
+            .order_by("pk")
+        )
+        texts = others.values_list("text")[
+            : MOST_UNLABELLED if own.lm_epochs or own.silver_documents else 0
+        ]
+        runner.add_table("unlabelled", tables.table(tables.UNLABELLED, texts))
+        runner.run(VECTORS)
+
+    def run(self, stage: Stage, unseen: Container[int], unused: Container[int] = ()) -> Artifact:
+        rows = []
+        for pk, own in self.marks.items():
+            # The tagger cannot mark overlaps. It is still scored against them.
+            kept = own if pk in unseen else without_overlaps(own, self.losses)
+            if pk not in unused:
+                rows.append(
+                    (pk, pk in unseen, [list(m[:2]) for m in kept], [m.label for m in kept])
+                )
+        gold = tables.table(tables.GOLD, rows)
+        self.runner.add_table("gold", gold, versions=[gold_origin(self.version)])
+        return self.runner.run(stage)
 
 
 def train(
@@ -44,25 +112,14 @@ def train(
     on_all: bool,
 ) -> dict[str, Any]:
     version = GoldVersion.objects.get(gold_set=gold_set_id, number=number)
-    marks, documents, notes = marked.frozen(version), marked.documents_of(version.gold_set), []
+    lessons, notes = Lessons(reporter, version, overrides), []
+    marks, documents = lessons.marks, lessons.documents
     unseen = {pk for pk in marks if documents[pk].document.side != Document.Side.TRAIN}
     if on_all or 2 * sum(len(marks[pk]) for pk in unseen) > version.statistics["spans"]:
         unseen = set()
     if not unseen and not on_all:
         notes.append("The set is too small to hold documents out, so there are no scores.")
-    languages, rows = Counter[str](), []
-    losses: Losses = Counter()
-    for pk, own in marks.items():
-        record = marked.record_of(documents[pk], own)
-        languages[documents[pk].document.language] += len(record.text)
-        # The tagger cannot mark overlaps. It is still scored against them.
-        kept = own if pk in unseen else without_overlaps(own, losses)
-        sentences, ends = ([list(s[:2]) for s in each] for each in (record.sentences(), kept))
-        rows.append((record.text, pk in unseen, sentences, ends, [mark.label for mark in kept]))
-    [(language, _)] = languages.most_common(1)
-    runner = Runner(reporter, config.resolve(overrides=config.GOLD_DEFAULTS[language] | overrides))
-    runner.add_table("gold", tables.table(tables.GOLD, rows), versions=[gold_origin(version)])
-    artifact = runner.run(GOLD_TAGGER)
+    artifact = lessons.run(GOLD_TAGGER, unseen)
     report = artifact.report
     overall, *by_label = report.get("scores") or [{}]
     return {
@@ -71,7 +128,7 @@ def train(
         "held_out_documents": report["held-out documents"],
         **{name: overall[name] for name in ("precision", "recall", "f1") if overall},
         "labels": by_label,
-        "left_out": dict(losses),
+        "left_out": dict(lessons.losses),
         "documents_with_suggestions": predict(reporter, gold_set_id, "tagger")["documents"],
         "model": str(artifact.folder / tables.MODEL_FOLDER),
         "notes": notes,

@@ -80,7 +80,8 @@ def _tagged(
     reporter: jobs.Reporter, gold_set: GoldSet, documents: Documents
 ) -> tuple[dict[int, list[Span]], Doubts]:
     """With the set's own latest tagger if it has one."""
-    artifact = latest_tagger(job__arguments__gold_set_id=gold_set.pk) or latest_tagger()
+    language = next((each.document.language for each in documents.values()), "")
+    artifact = latest_tagger(job__arguments__gold_set_id=gold_set.pk) or latest_tagger(language)
     if artifact is None:
         raise UserError("No tagger has been trained yet. Train one on a gold set, or start a run.")
     trained_on = set(artifact.table("trained_on")["text_hash"])

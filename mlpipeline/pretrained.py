@@ -64,6 +64,13 @@ def model_inputs(rows: Sequence[Sequence[int]], model: Any, tokenizer: Any) -> d
     return {name: torch.from_numpy(array).to(model.device) for name, array in arrays.items()}
 
 
+def freeze_all_but(model: Any, last_layers: int) -> None:
+    depth, base = model.config.num_hidden_layers, model.base_model
+    lists = (each for each in base.modules() if isinstance(each, torch.nn.ModuleList))
+    base.requires_grad_(False)
+    next(each for each in lists if len(each) == depth)[-last_layers:].requires_grad_(True)
+
+
 def optimise(
     model: Any,
     losses: Iterable[torch.Tensor],
@@ -72,6 +79,7 @@ def optimise(
     *,
     rate: float,
     piece_rate: float,
+    others: Sequence[torch.Tensor] = (),
 ) -> list[float]:
     """Take one Adam step for each loss, with warm-up and linear decay; return the losses.
 
@@ -83,9 +91,9 @@ def optimise(
     pieces = model.get_input_embeddings()
     pieces.sparse = True
     pieces.requires_grad_(piece_rate > 0)
-    layers = [parameter for parameter in model.parameters() if parameter is not pieces.weight]
+    layers = [p for p in model.parameters() if p.requires_grad and p is not pieces.weight]
     optimisers = [
-        torch.optim.Adam(layers, lr=rate, fused=True),
+        torch.optim.Adam([*layers, *others], lr=rate, fused=True),
         *([torch.optim.SparseAdam([pieces.weight], lr=piece_rate)] if piece_rate else []),
     ]
     schedules = [

@@ -19,7 +19,8 @@ from mlpipeline.stages import GOLD_TAGGER, STAGES
 from termloom.accounts.models import User
 
 MODELS = {stage.name: stage.model for stage in [*STAGES.values(), GOLD_TAGGER] if stage.model}
-FINDING, GROUPING = ("annotator", "tagger"), ("encoder", "scorer")
+FINDING = ("annotator", "tagger", "chinese_tagger")
+GROUPING = ("encoder", "chinese_encoder", "scorer")
 # The decisions that each of these source tables holds.
 _LEARNED = {"decisions": TAUGHT, "rules": MARKING}
 

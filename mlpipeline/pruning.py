@@ -21,6 +21,7 @@ from kg.models import (
 )
 from mlpipeline import lineage
 from mlpipeline.models import Comparison, Run, StageRun
+from mlpipeline.stages import TAGGERS
 
 # Earlier taggers of a gold set stay for a while, to be compared with `tag --model`.
 TAGGERS_PER_GOLD_SET = 3
@@ -59,13 +60,12 @@ def _needed_jobs(versions: set[int]) -> set[int]:
 
 def _needed_taggers() -> set[str]:
     """The latest of the runs', each gold set's last few, and any that a waiting job names."""
-    trained = StageRun.objects.filter(name__in=["tagger", "gold_tagger"], report__has_key="steps")
-    needed, counts = set(), Counter[int | None]()
-    for key, gold_set in trained.order_by("-pk").values_list(
-        "artifact", "job__arguments__gold_set_id"
-    ):
-        if key not in needed and counts[gold_set] < (TAGGERS_PER_GOLD_SET if gold_set else 1):
-            counts[gold_set] += 1
+    trained = StageRun.objects.filter(name__in=TAGGERS, report__has_key="steps")
+    needed, counts = set(), Counter[tuple[str, int | None]]()
+    rows = trained.order_by("-pk").values_list("artifact", "name", "job__arguments__gold_set_id")
+    for key, name, gold_set in rows:
+        if key not in needed and counts[name, gold_set] < (TAGGERS_PER_GOLD_SET if gold_set else 1):
+            counts[name, gold_set] += 1
             needed.add(key)
     return needed
 

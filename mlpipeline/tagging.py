@@ -1,7 +1,8 @@
 """Tags files with a trained tagger, leaving the graph alone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ from kg.exporting import replacing_file
 from kg.models import Job
 from kg.readers.corpora import read_corpus
 from kg.readers.texts import Text
-from kg.text.spans import Mark, Span
+from kg.text.keys import language_of
+from kg.text.spans import Mark
 from mlpipeline.artifacts import Artifact
 from mlpipeline.models import StageRun
 from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.networks import open_tagger
-from mlpipeline.ner.tagger import TEXTS_AT_ONCE, Words
+from mlpipeline.ner.tagger import TEXTS_AT_ONCE, Tagger
 from mlpipeline.runner import artifact_store
+from mlpipeline.stages import TAGGERS
 from mlpipeline.stages.tables import MODEL_FOLDER
 from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
@@ -27,11 +30,13 @@ from termloom.accounts.models import Role, User
 FORMATS = ("pubtator", "conll", "jsonl")
 
 
-def latest_tagger(**conditions: Any) -> Artifact | None:
-    """From a run or from a gold set."""
-    trained = StageRun.objects.filter(name__in=["tagger", "gold_tagger"], report__has_key="steps")
-    found = trained.filter(**conditions).order_by("pk").last()
-    return Artifact(artifact_store().root / found.artifact) if found else None
+def latest_tagger(language: str = "", **conditions: Any) -> Artifact | None:
+    """From a run or from a gold set. One of another language serves if there is none."""
+    trained = StageRun.objects.filter(name__in=TAGGERS, report__has_key="steps", **conditions)
+    rows = list(trained.order_by("-pk").values_list("artifact", "report__language"))
+    suited = [key for key, own in rows if (own or "en") == language]
+    key = next(iter(suited or [key for key, _ in rows]), None)
+    return Artifact(artifact_store().root / key) if key else None
 
 
 def create_tagging(file_format: str, author: User) -> Job:
@@ -50,27 +55,35 @@ def tag(
     model: str = "",
     arithmetic: str = "auto",
 ) -> dict[str, Any]:
-    if not model:
-        if (latest := latest_tagger()) is None:
-            raise UserError("No tagger has been trained yet. Start a run first, or name a model.")
-        model = str(latest.folder / MODEL_FOLDER)
-    reporter.step("Load the tagger")
-    tagger, marker = open_tagger(model, arithmetic), Marker(Lexicon.of(model))
+    if not model and latest_tagger() is None:
+        raise UserError("No tagger has been trained yet. Start a run first, or name a model.")
     counts = Counter(documents=0, spans=0)
     reporter.step("Tag")
 
-    def read(chunk: list[Text]) -> list[tuple[Annotated, list[Span], Words]]:
-        records = [Annotated(document, None) for document in chunk]
-        sentences = [record.sentences() for record in records]
-        words = tagger.read([record.text for record in records], sentences)
-        return list(zip(records, sentences, words, strict=True))
+    @cache
+    def opened(folder: str | Path) -> tuple[Tagger, Marker]:
+        return open_tagger(folder, arithmetic), Marker(Lexicon.of(folder))
+
+    def read(chunk: list[Text]) -> list[Annotated]:
+        records, languages = [Annotated(each, None) for each in chunk], defaultdict(list)
+        for number, each in enumerate(chunk):
+            languages[language_of(each.text)].append(number)
+        for language, numbers in languages.items():
+            latest = None if model else latest_tagger(language)
+            tagger, marker = opened(latest.folder / MODEL_FOLDER if latest else model)
+            texts = [records[n].text for n in numbers]
+            sentences = [records[n].sentences() for n in numbers]
+            for n, *given in zip(
+                numbers, texts, sentences, tagger.read(texts, sentences), strict=True
+            ):
+                spans = marker.mentions(*given, tagger.types)  # type: ignore[call-arg]
+                records[n] = records[n]._replace(marks=[Mark(*span) for span in spans])
+        return records
 
     def tagged() -> Iterator[Annotated]:
         for chunk in map(read, database.chunks(read_corpus(files), TEXTS_AT_ONCE)):
-            for record, sentences, words in chunk:
-                spans = marker.mentions(record.text, sentences, words, tagger.types)
-                counts.update(documents=1, spans=len(spans))
-                yield record._replace(marks=[Mark(*span) for span in spans])
+            counts.update(documents=len(chunk), spans=sum(len(each.marks or ()) for each in chunk))
+            yield from chunk
             reporter.progress(counts["documents"], 0)
         if not counts["documents"]:
             raise UserError(f"{Path(files[0]).name}: no documents found")

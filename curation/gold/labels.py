@@ -110,4 +110,6 @@ def label_named(labels: Sequence[Label], name: str) -> str | None:
 
 def label_for_type(labels: Sequence[Label], semantic_type: str) -> str | None:
     listing = (x["name"] for x in labels if _plain(semantic_type) in map(_plain, x["types"]))
-    return label_named(labels, semantic_type) or next(listing, None)
+    disease = label_named(labels, "disease") if semantic_type in DISEASE_TYPES else None
+    unset = (x["name"] for x in labels if x["name"] == disease and not x["types"])
+    return label_named(labels, semantic_type) or next(listing, None) or next(unset, None)

@@ -3,17 +3,18 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from ahocorasick_rs import AhoCorasick
 
-from kg.text.keys import IN_A_WORD, PUNCTUATION, is_acronym, term_key, tidy
+from kg.text.code_mixing import NARROWED
+from kg.text.keys import IN_A_WORD, is_acronym, language_of, term_key, tidy
 from kg.text.spans import Span
 
 # Each character maps to one character, so offsets into the folded text are the document's.
 _FOLDING = (
-    PUNCTUATION
-    | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+    NARROWED
     | {code: " " for code in range(0x3001) if chr(code).isspace()}
     | {ord("İ"): "i", ord("µ"): "μ", ord("Σ"): "σ", ord("ς"): "σ"}
 )
@@ -21,40 +22,52 @@ REMEMBERED_SPELLINGS = 100_000
 _SPACES = re.compile("  +")
 
 
-def _fold(text: str) -> str:
-    is_plain = text.isascii() and text.isprintable()
-    return (text if is_plain else text.translate(_FOLDING)).lower()
-
-
 class Dictionary:
-    def __init__(self, spellings: Iterable[str]) -> None:
+    def __init__(self, spellings: Iterable[str], hyphens_are_spaces: bool = False) -> None:
         alike: dict[str, list[str]] = {}
+        self.hyphens_are_spaces = hyphens_are_spaces
         for spelling in spellings:
-            alike.setdefault(tidy(_fold(spelling)), []).append(spelling)
+            alike.setdefault(tidy(self._fold(spelling)), []).append(spelling)
         alike.pop("", None)
         self.spellings = list(alike.values())
         self.automaton = AhoCorasick(list(alike), store_patterns=False)
         # Few of a vocabulary's terms are ever met, and those again and again.
         self._key_for = lru_cache(REMEMBERED_SPELLINGS)(self._find_key)
 
+    def _fold(self, text: str) -> str:
+        is_plain = text.isascii() and text.isprintable()
+        folded = (text if is_plain else text.translate(_FOLDING)).lower()
+        return folded.replace("-", " ") if self.hyphens_are_spaces else folded
+
+    @cached_property
+    def _for_chinese(self) -> Dictionary:
+        """OCR'd patents have a hyphen for each space in Latin text."""
+        return Dictionary(chain.from_iterable(self.spellings), hyphens_are_spaces=True)
+
+    def _suited_to(self, text: str) -> Dictionary:
+        is_chinese = not text.isascii() and language_of(text) == "zh"
+        return self._for_chinese if is_chinese and not self.hyphens_are_spaces else self
+
     def match(self, text: str) -> Iterator[Span]:
         """Spans labelled with the key of their term."""
+        own = self._suited_to(text)
         position = 0
-        for start, end, pattern in sorted(self._whole_words(text), key=lambda m: (m[0], -m[1])):
-            if start >= position and (key := self._key_for(text[start:end], pattern)):
+        for start, end, pattern in sorted(own._whole_words(text), key=lambda m: (m[0], -m[1])):
+            if start >= position and (key := own._key_for(text[start:end], pattern)):
                 position = end
                 yield Span(start, end, key)
 
     def everywhere(self, text: str) -> Iterator[Span]:
         """Every place where a term is written, also inside or across another."""
-        for start, end, pattern in self._whole_words(text):
-            if key := self._key_for(text[start:end], pattern):
+        own = self._suited_to(text)
+        for start, end, pattern in own._whole_words(text):
+            if key := own._key_for(text[start:end], pattern):
                 yield Span(start, end, key)
 
     def _whole_words(self, text: str) -> Iterator[tuple[int, int, int]]:
         if not self.spellings:
             return
-        folded = _fold(text)
+        folded = self._fold(text)
         places, removed = [0], [0]
         for run in _SPACES.finditer(folded):
             places.append(run.start() + 1 - removed[-1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MATCHINGS = {
     "strict": "same boundaries and label",
@@ -121,3 +121,20 @@ def count_spans[Key: Hashable](
                 spurious += wanted is None
                 missed += found is None
     return Counts(correct, spurious, missed)
+
+
+def scores_by_label[Key: Hashable](
+    predicted: Mapping[Key, Collection[Span]], gold: Mapping[Key, Collection[Span]]
+) -> list[dict[str, Any]]:
+    """First all spans together, under the empty label."""
+    labels = {
+        span.label for side in (predicted, gold) for key in gold for span in side.get(key, ())
+    }
+    found = (
+        (label, count_spans(predicted, gold, label or None)) for label in ["", *sorted(labels)]
+    )
+    return [
+        {"label": label, "spans": counts.correct + counts.missed}
+        | {name: round(value, 4) for name, value in counts.scores.items()}
+        for label, counts in found
+    ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kg.text.spans import Span
-from mlpipeline.ner.tagger import Words
+from mlpipeline.ner.tagger import States, Words
 
 LIKELY = 0.5
 
@@ -62,7 +62,7 @@ def decode(words: Words, types: list[str], least: float = LIKELY) -> list[Predic
     ]
 
 
-def within(words: Words, span: Span) -> slice:
+def within(words: Words | States, span: Span) -> slice:
     first = int(np.searchsorted(words.ends, span.start, "right"))
     return slice(first, int(np.searchsorted(words.starts, span.end)))
 

@@ -16,6 +16,7 @@ from kg.text.dictionary import Dictionary
 from kg.text.keys import IN_A_WORD
 from kg.text.rules import Rule, Rules
 from kg.text.spans import Mark, Span
+from mlpipeline.ner import code_mixed
 from mlpipeline.ner.abbreviations import find_definitions
 from mlpipeline.ner.cleaning import ACRONYM, NameShapes
 from mlpipeline.ner.decoding import LIKELY, Prediction, consistent, decode
@@ -34,6 +35,7 @@ class Lexicon(BaseModel):
     consistency: float = 0
     abbreviations: bool = False
     compounds: bool = False
+    code_mixed: bool = False
 
     @classmethod
     def of(cls, folder: str | Path) -> Self:
@@ -62,6 +64,8 @@ class Marker:
         return NameShapes(self.lexicon.seeds)
 
     def _is_name(self, written: str) -> bool:
+        if self.lexicon.code_mixed:
+            return not code_mixed.fault(written)
         return not self.lexicon.seeds or self.shapes.fault(written) in ("", ACRONYM)
 
     def matches(self, text: str) -> list[Span]:

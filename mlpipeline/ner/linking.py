@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kg.text.dictionary import Dictionary
 from kg.text.keys import is_acronym, term_key, variant_key
 from kg.text.spans import Span
 from mlpipeline.ner.abbreviations import Definition
@@ -28,9 +27,9 @@ Codes = Mapping[str, Mapping[str, frozenset[str]]]
 
 
 def link_mentions(
-    text: str, dictionary: Dictionary, codes: Codes, definitions: Sequence[Definition]
+    text: str, matches: Sequence[Span], codes: Codes, definitions: Sequence[Definition]
 ) -> list[Mention]:
-    matches = list(dictionary.match(text))
+    """`matches` are in order, and labelled with their keys."""
     evident = {code for m in matches for code in codes.get(m.label, {}).get("", ())}
 
     def identify(key: str) -> Identity:

@@ -16,7 +16,7 @@ from transformers import AutoModelForTokenClassification
 from mlpipeline import pretrained
 from mlpipeline.ner.networks import INT8_FILE, int8_network
 from mlpipeline.ner.pieces import INPUTS, Cutter
-from mlpipeline.ner.tagger import POOLS_PIECES, Network, Tagger, tags_for, tags_of
+from mlpipeline.ner.tagger import HAS_HEAD, POOLS_PIECES, Head, Network, Tagger, tags_for, tags_of
 
 GPU_BATCH_TOKENS = 32_768
 
@@ -27,14 +27,24 @@ class _Logits(torch.nn.Module):
         self.model = model
 
     def forward(self, input_ids: Any, attention_mask: Any) -> Any:
+        if getattr(self.model.config, HAS_HEAD, False):
+            return self.model.base_model(input_ids=input_ids, attention_mask=attention_mask)[0]
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
 
 
 class Model:
     def __init__(
-        self, name: str | Path, types: Sequence[str] = (), layers: int = 0, seed: int = 0
+        self,
+        name: str | Path,
+        types: Sequence[str] = (),
+        layers: int = 0,
+        seed: int = 0,
+        **keys: Any,
     ) -> None:
-        """Load a trained tagger or, given `types`, a base model with a new output layer."""
+        """Load a trained tagger or, given `types`, a base model with a new output layer.
+
+        `keys` go into the new model's config.
+        """
         torch.manual_seed(seed)
         tags = tags_for(types)
         labels = {"id2label": dict(enumerate(tags)), "label2id": {t: n for n, t in enumerate(tags)}}
@@ -43,23 +53,25 @@ class Model:
         )
         config = self.transformer.config
         if types:
-            config.update({POOLS_PIECES: True})
+            config.update({POOLS_PIECES: True} | keys)
         self.tags = tags_of(config.to_dict(), name)
         self.cutter = Cutter(
             copy.deepcopy(self.tokenizer.backend_tokenizer),
             self.tokenizer.pad_token_id,
+            config.to_dict(),
         )
 
     def logits(self, inputs: dict[str, np.ndarray], transformer: Any = None) -> Any:
         tensors = (torch.from_numpy(inputs[name]).to(self.transformer.device) for name in INPUTS)
         return _Logits(transformer or self.transformer)(*tensors).float()
 
-    def tagger(self, arithmetic: str = "auto") -> Tagger:
+    def tagger(self, arithmetic: str = "auto", head: Head | None = None) -> Tagger:
         """With the weights as they are now."""
         config = self.transformer.config.to_dict()
         if arithmetic == "int8":
             with tempfile.TemporaryDirectory() as folder:
-                return Tagger(self.cutter, int8_network(self._save_int8(Path(folder))), config)
+                network = int8_network(self._save_int8(Path(folder)))
+                return Tagger(self.cutter, network, config, head)
         is_halved = arithmetic == "bfloat16" or (arithmetic == "auto" and pretrained.has_bfloat16())
         transformer = copy.deepcopy(self.transformer)
         if pretrained.device() == "cpu":
@@ -72,7 +84,7 @@ class Model:
 
         on_gpu = pretrained.device() == "cuda"
         network = Network(logits, GPU_BATCH_TOKENS) if on_gpu else Network(logits)
-        return Tagger(self.cutter, network, config)
+        return Tagger(self.cutter, network, config, head)
 
     def save(self, folder: Path) -> None:
         self.transformer.save_pretrained(folder)

@@ -1,6 +1,7 @@
 """Opens a trained tagger with the arithmetic that is fastest here. int8 needs no torch."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from tokenizers import Tokenizer
 
 from kg.errors import UserError
 from mlpipeline.ner.pieces import Cutter
-from mlpipeline.ner.tagger import Network, Tagger, cores
+from mlpipeline.ner.tagger import HAS_HEAD, Head, Network, Tagger, cores
 
 INT8_FILE = "int8.onnx"
 ARITHMETICS = ("auto", "int8", "bfloat16", "float32")
@@ -44,6 +45,14 @@ def int8_network(path: Path) -> Network:
     return Network(logits, INT8_BATCH_TOKENS, cores())
 
 
+def head_in(folder: str | Path, config: Mapping[str, Any]) -> Head | None:
+    if not config.get(HAS_HEAD):
+        return None
+    from mlpipeline.ner.head import DocumentHead
+
+    return DocumentHead.load(Path(folder)).score
+
+
 def open_tagger(name: str | Path, arithmetic: str = "auto") -> Tagger:
     """`name` is a folder or a hub id."""
     if arithmetic not in ARITHMETICS:
@@ -53,8 +62,9 @@ def open_tagger(name: str | Path, arithmetic: str = "auto") -> Tagger:
     if has_int8 and (arithmetic == "int8" or (arithmetic == "auto" and not _has_gpu())):
         config = json.loads((folder / "config.json").read_text("utf-8"))
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        cutter = Cutter(tokenizer, config.get("pad_token_id") or 0)
-        return Tagger(cutter, int8_network(folder / INT8_FILE), config)
+        cutter = Cutter(tokenizer, config.get("pad_token_id") or 0, config)
+        return Tagger(cutter, int8_network(folder / INT8_FILE), config, head_in(folder, config))
     from mlpipeline.ner.model import Model
 
-    return Model(name).tagger(arithmetic)
+    model = Model(name)
+    return model.tagger(arithmetic, head_in(name, model.transformer.config.to_dict()))

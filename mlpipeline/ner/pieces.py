@@ -1,15 +1,18 @@
 """Text as a tagger's network takes it: word pieces, in windows."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from kg.text.code_mixing import as_in_patents
 from mlpipeline.batching import padded
 
 WINDOW_TOKENS = 126
 OVERLAP_TOKENS = 32
+# A key of a model's config: it reads Chinese with Latin names in it.
+CODE_MIXED = "reads_code_mixed_text"
 INPUTS = ("input_ids", "attention_mask")
 
 
@@ -26,14 +29,16 @@ def windows(length: int) -> Iterator[slice]:
 
 
 class Cutter:
-    def __init__(self, tokenizer: Tokenizer, padding: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, padding: int, config: Mapping[str, Any]) -> None:
         self.tokenizer, self.padding = tokenizer, padding
+        self.is_code_mixed = config.get(CODE_MIXED, False)
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self.opening, *_, self.closing = tokenizer.encode("a").ids
 
     def cut(self, texts: Sequence[str]) -> list[Pieces]:
         result = []
+        texts = list(map(as_in_patents, texts)) if self.is_code_mixed else texts
         for each in self.tokenizer.encode_batch(list(texts), add_special_tokens=False):
             words, offsets = each.word_ids, each.offsets
             firsts = [n for n, word in enumerate(words) if not n or word != words[n - 1]]

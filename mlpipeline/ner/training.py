@@ -10,11 +10,12 @@ import numpy as np
 import torch
 
 from mlpipeline import batching, pretrained
-from mlpipeline.config import TaggerSettings
+from mlpipeline.config import LearningSettings
+from mlpipeline.ner.crf import allowed_transitions, crf_loss
 from mlpipeline.ner.examples import NO_TERM, Example, swap_mentions
 from mlpipeline.ner.model import Model
 from mlpipeline.ner.pieces import Pieces, windows
-from mlpipeline.ner.tagger import OUTSIDE
+from mlpipeline.ner.tagger import OUTSIDE, TRANSITIONS
 from mlpipeline.progress import Progress, silent
 
 IGNORED = -1
@@ -53,7 +54,9 @@ def _rows(model: Model, example: Example) -> Iterator[Row]:
         yield Row(pieces.ids[part], (own - own[0]).tolist(), tags[own[0] : own[-1] + 1])
 
 
-def _loss(model: Model, batch: Sequence[Row], tolerance: float) -> torch.Tensor:
+def _loss(
+    model: Model, batch: Sequence[Row], tolerance: float, transitions: torch.Tensor | None
+) -> torch.Tensor:
     def tensor(rows: Sequence[Sequence[int]]) -> torch.Tensor:
         return torch.from_numpy(batching.padded(rows, IGNORED)).to(logits.device)
 
@@ -62,6 +65,9 @@ def _loss(model: Model, batch: Sequence[Row], tolerance: float) -> torch.Tensor:
     words, wanted = tensor([row.words for row in batch]), tensor([row.tags for row in batch])
     owns = (words[:, None] == torch.arange(wanted.shape[1], device=words.device)[:, None]).float()
     by_word = owns @ logits / owns.sum(dim=2, keepdim=True).clamp(min=1)
+    if transitions is not None:
+        tags = torch.where(wanted == UNMARKED, model.tags.index(OUTSIDE), wanted)
+        return crf_loss(by_word, tags, owns.sum(dim=2) > 0, transitions)
     losses = -by_word.log_softmax(dim=-1).gather(2, wanted.clamp(min=0)[..., None])[..., 0]
     if tolerance:
         # Generalised cross-entropy lets the model disbelieve an 'outside' that it is sure is wrong.
@@ -75,7 +81,7 @@ def train_tagger(
     model: Model,
     examples: Sequence[Example],
     names: Mapping[str, Sequence[str]],
-    settings: TaggerSettings,
+    settings: LearningSettings,
     seed: int,
     progress: Progress = silent,
     decided: Sequence[Example] = (),
@@ -104,13 +110,23 @@ def train_tagger(
 
     if not steps:
         return []
-    losses = (_loss(model, batch, settings.tolerance) for batch in islice(batches(), steps))
+    transitions, tolerance = None, getattr(settings, "tolerance", 0)
+    if settings.crf:
+        transitions = torch.nn.Parameter(
+            allowed_transitions(model.tags).to(model.transformer.device)
+        )
+    if settings.trained_layers:
+        pretrained.freeze_all_but(model.transformer, settings.trained_layers)
     rate = settings.learning_rate
-    return pretrained.optimise(
+    losses = pretrained.optimise(
         model.transformer,
-        losses,
+        (_loss(model, batch, tolerance, transitions) for batch in islice(batches(), steps)),
         steps,
         progress,
         rate=rate,
-        piece_rate=rate * settings.train_pieces,
+        piece_rate=rate * (settings.train_pieces and not settings.trained_layers),
+        others=[] if transitions is None else [transitions],
     )
+    if transitions is not None:
+        model.transformer.config.update({TRANSITIONS: transitions.tolist()})
+    return losses

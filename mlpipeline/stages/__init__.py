@@ -73,7 +73,7 @@ STAGES = {
         Stage("seeds", "Clean the seed terms", "text:seeds", "vocabulary types", version=2),
         Stage(
             "matching", "Match seeds in text", "text:matching",
-            "documents seeds", "seeds", 2, grows_with="documents",
+            "documents seeds", "seeds", 3, grows_with="documents",
         ),
         Stage(
             "annotator", "Check the matches' types", "annotator:annotator",
@@ -86,13 +86,19 @@ STAGES = {
             model="tagger",
         ),
         Stage(
+            "chinese_tagger", "Train the Chinese tagger", "gold:chinese_tagger",
+            "documents sentences seeds types gold", "chinese_tagger seed", uses_model=True,
+            model="Chinese tagger",
+        ),
+        Stage(
             "tagging", "Tag the documents", "tagging:tagging",
-            "documents sentences matching tagger", "tagging", 2, True,
+            "documents sentences matching tagger chinese_tagger", "tagging", 2, True,
             grows_with="documents sentences matching",
         ),
         Stage(
             "discovery", "Discover terms", "discovery:discovery",
-            "documents sentences seeds matching tagging types", "discovery", 2,
+            "documents sentences seeds matching tagging types",
+            "discovery chinese_tagger.threshold", 3,
         ),
         Stage(
             "questions", "Find disputes and doubtful terms", "questions:questions",
@@ -103,12 +109,21 @@ STAGES = {
             "seeds decisions", "encoder seed", uses_model=True, model="term encoder",
         ),
         Stage(
+            "chinese_encoder", "Train the Chinese term encoder", "synonym_models:chinese_encoder",
+            "seeds decisions", "chinese_encoder seed", uses_model=True,
+            model="Chinese term encoder",
+        ),
+        Stage(
+            "chinese_pairs", "Find close Chinese terms", "chinese_pairs:chinese_pairs",
+            "documents discovery chinese_encoder", "review.band_low review.band_high",
+        ),
+        Stage(
             "scorer", "Calibrate the pair scorer", "synonym_models:scorer",
             "encoder", "scorer.crowd seed", 2, model="pair scorer",
         ),
         Stage(
             "neighbours", "Find neighbours", "concepts:neighbours",
-            "discovery encoder", grows_with="discovery",
+            "discovery encoder", version=2, grows_with="discovery",
         ),
         Stage(
             "pairs", "Score the close pairs", "concepts:pairs",
@@ -116,14 +131,21 @@ STAGES = {
         ),
         Stage(
             "grouping", "Group terms into concepts", "concepts:grouping",
-            "discovery encoder scorer neighbours pairs", "scorer.precision grouping review seed",
+            "discovery encoder scorer neighbours pairs chinese_pairs",
+            "scorer.precision grouping review seed", 2,
         ),
     ]
 }  # fmt: skip
 PUBLISH = "publish"
+VECTORS = Stage(
+    "vectors", "Read the documents", "gold:vectors", "texts",
+    "tagger.model tagger.layers tagger.head tagger.lm_epochs", uses_model=True,
+)  # fmt: skip
 GOLD_TAGGER = Stage(
-    "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", 2, True, "tagger"
-)
+    "gold_tagger", "Train the tagger", "gold:tagger",
+    "gold texts vectors seeds types labels unlabelled", "tagger seed", 3, True, "tagger",
+)  # fmt: skip
+TAGGERS = ("tagger", "chinese_tagger", GOLD_TAGGER.name)
 TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from kg.graph.partition import Partition
-from kg.text.keys import language_of
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.progress import Progress, silent
 from mlpipeline.stages import Context, tables
@@ -22,7 +21,7 @@ from mlpipeline.synonyms.scorer import Scorer, rough_chances
 SCORED_THOUGH_LISTED_APART = 0.7
 
 
-def _terms(context: Context) -> list[Term]:
+def terms_of(context: Context) -> list[Term]:
     terms = context.read("discovery", "terms")
     # A sense keeps an unresolved mention of an ambiguous name out of every comparison.
     return [
@@ -63,25 +62,18 @@ def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
 
 
 def neighbours(context: Context) -> Report:
-    terms = _terms(context)
+    terms = terms_of(context)
     rows = np.array(representatives(terms, certain_groups(terms)), dtype=np.int64)
     vectors, encoded = _vectors(context, [terms[row].text for row in rows])
     candidates = find_candidates(vectors)
     np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    report: Report = {
-        "terms compared": len(rows),
-        "encoded": encoded,
-        "close pairs": len(candidates.left),
-    }
-    if chinese := sum(language_of(term.text) == "zh" for term in terms):
-        report["note"] = f"Chinese terms ({chinese:,}) are grouped by their vocabulary ids alone."
-    return report
+    return {"terms compared": len(rows), "encoded": encoded, "close pairs": len(candidates.left)}
 
 
 def pairs(context: Context) -> Report:
     """All of grouping that no setting changes, so that a new threshold is quick."""
-    found, terms = context.inputs["neighbours"], _terms(context)
+    found, terms = context.inputs["neighbours"], terms_of(context)
     rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
     separate, listed_apart = doubts.unsettled(partition, rows, everything)
     scored = separate & (~listed_apart | (everything.cosine >= SCORED_THOUGH_LISTED_APART))
@@ -128,7 +120,7 @@ def _threshold(context: Context) -> Report:
 
 
 def grouping(context: Context) -> Report:
-    settings, found, terms = context.settings, context.inputs["neighbours"], _terms(context)
+    settings, found, terms = context.settings, context.inputs["neighbours"], terms_of(context)
     rows, everything = _array(found, "rows"), _candidates(found)
     with np.load(context.inputs["pairs"].folder / "pairs.npz") as arrays:
         is_close = everything.cosine >= settings.review.band_low
@@ -143,6 +135,8 @@ def grouping(context: Context) -> Report:
 
     merges = doubts.automatic_merges(terms, partition, listed)
     asked = doubts.doubtful_pairs(terms, partition, rows, candidates, chances, settings.review)
+    close = map(doubts.Doubt._make, context.read("chinese_pairs", "doubts").iter_rows())
+    asked += doubts.still_open(close, partition, asked)
     asked += doubts.audit_sample(merges, settings.review.audit_size, settings.seed)
     context.write(
         "groups", tables.table(tables.GROUPS, ([partition.root[r]] for r in range(len(terms))))

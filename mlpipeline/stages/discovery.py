@@ -1,18 +1,20 @@
 """The stage that settles which terms the graph has and where each occurs."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import polars as pl
 
 from kg.graph.partition import qualified
 from kg.text.dictionary import Dictionary
+from kg.text.keys import term_key
 from kg.text.sentences import with_sentences
 from kg.text.spans import Span
 from kg.types.scheme import Scheme
 from mlpipeline.artifacts import Report
+from mlpipeline.ner import code_mixed
 from mlpipeline.ner.abbreviations import Definition, find_definitions
 from mlpipeline.ner.decoding import LIKELY
 from mlpipeline.ner.discovery import Candidates, faults
@@ -32,23 +34,38 @@ def discovery(context: Context) -> Report:
     sentences = tables.spans_by_document(context.read("sentences"))
     definitions: Definitions = {
         document: [d for span in sentences[document] for d in find_definitions(text, span)]
-        if context.settings.discovery.abbreviations
+        if context.settings.discovery.abbreviations and language == "en"
         else []
-        for document, text in each_document(context)
+        for document, text, language in each_document(context, "language")
     }
     candidates = _candidates(context, texts, sentences, definitions)
-    scheme = scheme_of(context)
-    votes = {
-        key: {scheme.vote(t): n for t, n in own.votes.items() if n}
-        for key, own in candidates.items()
-    }
+    scheme, (in_chinese, predicted) = scheme_of(context), _chinese_candidates(context, texts)
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, own in [*candidates.items(), *in_chinese.items()]:
+        votes[key].update({scheme.vote(t): n for t, n in own.votes.items() if n})
     for seed in seeds:
         candidates.pop(seed.key, None)
+        in_chinese.pop(seed.key, None)
     listed = context.read("matching", "dictionary").filter("is_listed")["key"].to_list()
-    reasons = faults(candidates, listed, texts.values(), context.settings.discovery)
+    english = (text for pk, text in texts.items() if pk not in predicted)
+    reasons = faults(candidates, listed, english, context.settings.discovery)
     kept = {key: candidates[key].text for key, reason in reasons.items() if not reason}
     dictionary = Dictionary([*listed, *kept])
-    places, long_forms = _find_mentions(context, dictionary, seeds, definitions, sentences)
+    for key, own in in_chinese.items():
+        if key not in kept:
+            candidates[key] = own
+            reasons[key] = code_mixed.fault(own.text) if own.votes.total() else "low confidence"
+            kept |= {} if reasons[key] else {key: own.text}
+    known = {*kept, *(seed.key for seed in seeds)}
+
+    def matches(document: int, text: str) -> list[Span]:
+        """In Chinese text the tagger says where a name is, since a string is often part of one."""
+        own = [span for span in predicted.get(document, ()) if span.label in known]
+        taken = {place for span in own for place in range(span.start, span.end)}
+        others = (s for s in dictionary.match(text) if taken.isdisjoint(range(s.start, s.end)))
+        return sorted([*own, *others])
+
+    places, long_forms = _find_mentions(context, matches, seeds, definitions, sentences)
     rows = {Identity(seed.key, seed.sense): row for row, seed in enumerate(seeds)}
     for identity in places:
         rows.setdefault(identity, len(rows))
@@ -80,13 +97,34 @@ def discovery(context: Context) -> Report:
     }
 
 
+def _predictions(context: Context, language: str) -> pl.DataFrame:
+    chosen = context.read("documents").filter(language=language)["id"].implode()
+    return context.read("tagging").filter(pl.col("document").is_in(chosen))
+
+
+def _chinese_candidates(
+    context: Context, texts: Mapping[int, str]
+) -> tuple[Candidates, dict[int, list[Span]]]:
+    """Also each document's likely predictions, labelled with their keys."""
+    candidates, likely = Candidates(), defaultdict[int, list[Span]](list)
+    least = context.settings.chinese_tagger.threshold
+    for document, start, end, label, confidence in _predictions(context, "zh").iter_rows():
+        written, own = texts[document][start:end], likely[document]
+        candidates.add(
+            written, label, confidence if confidence >= least else min(confidence, LIKELY)
+        )
+        if confidence >= least:
+            own.append(Span(start, end, term_key(written)))
+    return candidates, dict(likely)
+
+
 def _candidates(
     context: Context,
     texts: Mapping[int, str],
     sentences: Mapping[int, list[Span]],
     definitions: Definitions,
 ) -> Candidates:
-    candidates, predictions = Candidates(), context.read("tagging")
+    candidates, predictions = Candidates(), _predictions(context, "en")
     for (document,), own in predictions.group_by("document", maintain_order=True):
         text = texts[document]
         parsed = sentences[document] if context.settings.discovery.noun_phrases else []
@@ -113,7 +151,7 @@ def _candidates(
 
 def _find_mentions(
     context: Context,
-    dictionary: Dictionary,
+    matches: Callable[[int, str], list[Span]],
     seeds: list[Seed],
     definitions: Definitions,
     sentences: Mapping[int, list[Span]],
@@ -125,7 +163,7 @@ def _find_mentions(
     long_forms: dict[Identity, Identity] = {}
     for document, text in each_document(context):
         for start, end, term, long_form in link_mentions(
-            text, dictionary, codes, definitions[document]
+            text, matches(document, text), codes, definitions[document]
         ):
             places[term][document].append(with_sentences(Span(start, end), sentences[document]))
             if long_form:
@@ -167,7 +205,7 @@ def _terms(
 def _typed(
     identities: Iterable[Identity],
     terms: Iterable[Term],
-    votes: Mapping[str, dict[str, int]],
+    votes: Mapping[str, Mapping[str, int]],
     scheme: Scheme,
 ) -> Iterator[tuple]:
     for (key, _), (text, sense, origin, count, long_form, seed) in zip(

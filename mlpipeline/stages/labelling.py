@@ -36,7 +36,7 @@ def lexicon_of(context: Context) -> Lexicon:
     )
 
 
-def _types_of(label: str, meant: Sequence[str], known: Sequence[str], scheme: Scheme) -> list[str]:
+def types_of(label: str, meant: Sequence[str], known: Sequence[str], scheme: Scheme) -> list[str]:
     """The seeds' types that a gold label stands for, the most frequent first."""
     names = {name.casefold().replace("_", " ") for name in (label, *meant)}
     named = [t for t in known if {t.casefold(), scheme.broad(t).casefold()} & names]
@@ -61,7 +61,7 @@ class Labeller:
         )
         for pk, ends, labels, meanings in self.context.read("gold").iter_rows():
             types = {
-                label: _types_of(label, meant, known, scheme)
+                label: types_of(label, meant, known, scheme)
                 for label, meant in json.loads(meanings).items()
             }
             listed, spans = {span[:2]: span.label for span in self.labels[pk]}, []

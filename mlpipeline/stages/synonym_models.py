@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from kg.text.keys import bag_key
+from kg.text.keys import bag_key, language_of
 from mlpipeline.artifacts import Report
 from mlpipeline.stages import Context, tables
 from mlpipeline.synonyms.calibration import Sample, calibrate
@@ -42,12 +42,38 @@ def _examples(terms: Sequence[Example], judged: Sequence[tuple[str, str]]) -> Ex
     )
 
 
+def _labelled(context: Context, *languages: str) -> tuple[list[Example], list[tuple[str, str]]]:
+    rows = context.read("seeds").select("text", "sense", "codes").iter_rows()
+    decided = map(Decided._make, context.read("decisions").iter_rows())
+    return label_terms([Term(*row) for row in rows], decided, languages)
+
+
+def chinese_encoder(context: Context) -> Report:
+    """From the concepts that have a Chinese name, with their English ones."""
+    settings, tables_read = context.settings.chinese_encoder, ("seeds", "decisions")
+    texts = pl.concat(
+        [context.read(name).select(pl.col(pl.String)).unpivot()["value"] for name in tables_read]
+    )
+    if not texts.str.contains(r"\p{Han}").any():
+        return {"base model": settings.model}
+    labelled, judged = _labelled(context, "en", "zh")
+    chinese = {example.label for example in labelled if language_of(example.text) == "zh"}
+    kept = {text for pair in judged if "zh" in map(language_of, pair) for text in pair}
+    every = _for_training([e for e in labelled if e.label in chinese or e.text in kept], kept)
+    examples = _examples(every, [pair for pair in judged if kept.issuperset(pair)])
+    if planned_steps(examples, settings) < min(STEPS_TO_RECOVER, max(settings.steps, 1)):
+        return {"base model": settings.model}
+    model = Encoder(settings.model, settings.layers)
+    losses = Trainer(model, examples, settings, context.settings.seed).train(context.progress)
+    model.save(context.output / tables.MODEL_FOLDER)
+    context.write(
+        "examples", tables.table(tables.EXAMPLES, (e._replace(held_out=False) for e in every))
+    )
+    return {"terms": len(every), "steps": len(losses), "losses": losses}
+
+
 def encoder(context: Context) -> Report:
-    settings = context.settings.encoder
-    seeds = [
-        Term(*row) for row in context.read("seeds").select("text", "sense", "codes").iter_rows()
-    ]
-    labelled, judged = label_terms(seeds, map(Decided._make, context.read("decisions").iter_rows()))
+    settings, (labelled, judged) = context.settings.encoder, _labelled(context, "en")
     every = _for_training(labelled, {text for pair in judged for text in pair})
     trained, seed = [example for example in every if not example.held_out], context.settings.seed
     examples = _examples(trained, judged)

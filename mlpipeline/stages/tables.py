@@ -47,14 +47,21 @@ MATCHES: Schema = SPANS | {"key": str}
 DICTIONARY: Schema = {"key": str, "types": pl.List(pl.String), "is_listed": bool}
 PREDICTIONS: Schema = SPANS | {"confidence": float}
 TRAINED_ON: Schema = {"text_hash": str}
-# `labels` goes with `spans`; each span and each sentence is [start, end].
-GOLD: Schema = {
+# A gold set's documents. Each sentence and each span is [start, end], and `labels` go with `spans`.
+TEXTS: Schema = {
+    "document": int,
     "text": str,
-    "held_out": bool,
+    "language": str,
     "sentences": pl.List(pl.List(pl.Int64)),
+}
+GOLD: Schema = {
+    "document": int,
+    "held_out": bool,
     "spans": pl.List(pl.List(pl.Int64)),
     "labels": pl.List(pl.String),
 }
+UNLABELLED: Schema = {"text": str}
+LABELS: Schema = {"type": str, "label": str}
 # A term is known by its row in this table, until publishing gives it its permanent id.
 TERMS: Schema = {
     "text": str,

@@ -39,6 +39,10 @@ def save(context: Context, model: Model, lexicon: Lexicon, texts: Iterable[str])
     """`texts` are the documents that its examples may come from."""
     model.save(context.output / tables.MODEL_FOLDER)
     lexicon.save(context.output / tables.MODEL_FOLDER)
+    note_texts(context, texts)
+
+
+def note_texts(context: Context, texts: Iterable[str]) -> None:
     hashes = ([Text("", text).hash] for text in texts)
     context.write("trained_on", tables.table(tables.TRAINED_ON, hashes))
 

@@ -1,10 +1,11 @@
 """The groups that need no model: shared ids, spelling variants and defined abbreviations."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import NamedTuple
 
 from kg.graph.partition import Partition, qualified
+from kg.text.code_mixing import GENE_WORDS, symbol_of
 from kg.text.keys import bag_key, is_acronym, is_symbol, language_of, uninverted, variant_key
 
 
@@ -44,7 +45,9 @@ def certain_groups(terms: Sequence[Term]) -> Partition:
     for row, term in enumerate(terms):
         if term.sense:
             continue
-        for spelling in dict.fromkeys([term.text, uninverted(term.text)]):
+        for spelling in dict.fromkeys(
+            [term.text, uninverted(term.text), symbol_of(term.text, GENE_WORDS)]
+        ):
             by_variant[variant_key(spelling) or spelling].append(row)
     for key, rows in by_variant.items():
         coded = [row for row in rows if terms[row].codes]
@@ -64,16 +67,16 @@ def certain_groups(terms: Sequence[Term]) -> Partition:
     return partition
 
 
-def is_comparable(term: Term) -> bool:
+def is_comparable(term: Term, languages: Container[str] = ("en",)) -> bool:
     """Whether a vector says anything about the term's meaning."""
-    return not term.sense and not is_acronym(term.text) and language_of(term.text) == "en"
+    return not term.sense and not is_acronym(term.text) and language_of(term.text) in languages
 
 
-def representatives(terms: Sequence[Term], partition: Partition) -> list[int]:
+def representatives(terms: Sequence[Term], partition: Partition, language: str = "en") -> list[int]:
     """One row for each wording in each group, so that variants do not crowd out neighbours."""
     chosen: dict[tuple[int, str], int] = {}
     ranked = sorted(range(len(terms)), key=lambda r: (-terms[r].mentions, ", " in terms[r].text))
     for row in ranked:
-        if is_comparable(terms[row]):
+        if is_comparable(terms[row], [language]):
             chosen.setdefault((partition.root[row], bag_key(terms[row].text)), row)
     return sorted(chosen.values())

@@ -1,7 +1,7 @@
 """Which pairs to put to curators: what the machine left apart, and a sample of what it merged."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +68,17 @@ def doubtful_pairs(
             reason = f"They differ in {difference}"
         doubts[groups] = Doubt(a, b, band, reason, cosine, chance)
     return list(doubts.values())
+
+
+def still_open(found: Iterable[Doubt], partition: Partition, asked: Iterable[Doubt]) -> list[Doubt]:
+    """For each two groups that are apart and not asked about yet, their likeliest pair."""
+    seen, kept = {frozenset(partition.root[row] for row in each[:2]) for each in asked}, []
+    for doubt in sorted(found, key=lambda doubt: -doubt.chance):
+        groups = frozenset(partition.root[row] for row in doubt[:2])
+        if len(groups) == 2 and groups not in seen:
+            seen.add(groups)
+            kept.append(doubt)
+    return kept
 
 
 def automatic_merges(

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from curation.grouping import arrange
@@ -30,7 +30,7 @@ class Example(NamedTuple):
 
 
 def label_terms(
-    seeds: Sequence[Term], decisions: Iterable[Decided]
+    seeds: Sequence[Term], decisions: Iterable[Decided], languages: Container[str] = ("en",)
 ) -> tuple[list[Example], list[tuple[str, str]]]:
     """The labelled terms, and the pairs of them that curators judged.
 
@@ -61,7 +61,9 @@ def label_terms(
     }
     judged = {row for statement in statements for row in statement.terms}
     usable = {
-        row for row, t in enumerate(terms) if (t.codes or row in judged) and is_comparable(t)
+        row
+        for row, t in enumerate(terms)
+        if (t.codes or row in judged) and is_comparable(t, languages)
     } - rejected
     groups: dict[int, list[int]] = defaultdict(list)
     label_of = arrange(members, statements).root

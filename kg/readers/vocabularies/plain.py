@@ -9,9 +9,11 @@ from kg.readers.files import InputFile
 from kg.readers.vocabularies.entries import MAX_CODE_LENGTH, Choices, Entry, entry
 
 _HEADERS = {
-    "code": "id code identifier conceptid termid cui curie meshid diseaseid chemicalid hgncid",
+    "code": "id code identifier conceptid termid cui curie meshid diseaseid chemicalid hgncid "
+    "subjectid",
     "term": "term terms name label text string str preferredterm preferredname preferredlabel "
-    "preflabel termname conceptname diseasename chemicalname symbol",
+    "preflabel termname conceptname diseasename chemicalname symbol "
+    "sourcevalue translationvalue english chinese en zh 英文 中文 英文名称 中文名称",
     "synonyms": "synonym synonyms alias aliases altlabel",
     "type": "type types semantictype semantictypes entitytype category class sty",
 }

@@ -1,0 +1,223 @@
+"""Cross-validation of the tagger on a gold set, by whole documents."""
+
+import random
+import re
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from curation.gold import marked
+from curation.models import GoldDocument, GoldSet, GoldVersion
+from kg import jobs
+from kg.errors import UserError
+from kg.models import Job
+from kg.text.spans import Span, align, scores_by_label
+from mlpipeline import config, pruning
+from mlpipeline.gold_training import Lessons, frozen_to_learn
+from mlpipeline.stages import GOLD_TAGGER
+from termloom.accounts.models import User
+
+KIND = "validate"
+MOST_FOLDS = 30
+FIGURES = ("precision", "recall", "f1")
+AVERAGES = ("micro", "macro", "weighted")
+
+Spans = dict[int, list[Span]]  # by the id of the GoldDocument
+
+
+class Fold(NamedTuple):
+    scored: list[int]
+    unused: list[int]
+
+
+def _drawn(documents: Mapping[int, GoldDocument], count: int, seed: int) -> list[Fold]:
+    """Copies and revisions of a document stay together."""
+    together: dict[int, list[int]] = defaultdict(list)
+    first_with: dict[str, int] = {}
+    for pk, each in sorted(documents.items(), key=lambda row: row[1].document.text_hash):
+        first = first_with.get(
+            each.document.text_hash, first_with.get(each.document.identifier, pk)
+        )
+        first_with |= {each.document.text_hash: first, each.document.identifier: first}
+        together[first].append(pk)
+    if not 2 <= count <= min(len(together), MOST_FOLDS):
+        most = min(len(together), MOST_FOLDS)
+        raise UserError(_("Choose from 2 to %(most)d folds.") % {"most": most})
+    groups = random.Random(seed).sample(list(together.values()), len(together))
+    return [Fold([pk for group in groups[n::count] for pk in group], []) for n in range(count)]
+
+
+def _listed(documents: Mapping[int, GoldDocument], text: str) -> Iterator[Fold]:
+    """A fold a line: the ids to score, and after a '|' any that are not to be trained on."""
+    named: dict[str, list[int]] = defaultdict(list)
+    for pk, each in documents.items():
+        named[each.document.identifier].append(pk)
+    for line in filter(str.strip, text.splitlines()):
+        scored, unused = (re.findall(r"[^\s,;]+", part) for part in line.partition("|")[::2])
+        if unknown := [name for name in scored + unused if name not in named]:
+            raise UserError(_("The set has no finished document '%(id).80s'.") % {"id": unknown[0]})
+        fold = Fold(*([pk for name in part for pk in named[name]] for part in (scored, unused)))
+        if (
+            not scored
+            or {*scored} & {*unused}
+            or len({*fold.scored, *fold.unused}) == len(documents)
+        ):
+            raise UserError(_("Each fold needs documents to score, and others to train on."))
+        yield fold
+
+
+def create_validation(
+    gold_set: GoldSet,
+    overrides: config.Overrides,
+    folds: int = 5,
+    splits: str = "",
+    author: User | None = None,
+) -> Job:
+    """`splits` lists the folds, which are otherwise drawn."""
+    version = frozen_to_learn(gold_set, overrides, author)
+    finished = marked.frozen(version).keys()
+    documents = {pk: each for pk, each in marked.documents_of(gold_set).items() if pk in finished}
+    seed = config.for_gold("en", overrides).seed
+    if (
+        len(chosen := list(_listed(documents, splits)) or _drawn(documents, folds, seed))
+        > MOST_FOLDS
+    ):
+        raise UserError(_("Choose from 2 to %(most)d folds.") % {"most": MOST_FOLDS})
+    given = {"gold_set_id": gold_set.pk, "number": version.number, "overrides": overrides}
+    return jobs.create(
+        KIND, f"Cross-validate on {version}", validate, author, folds=chosen, **given
+    )
+
+
+def resume(job: Job) -> Job:
+    jobs.notice_interruptions()
+    if job.kind != KIND or not jobs.reopen(job):
+        raise UserError(_("Only a cross-validation that stopped early can be resumed."))
+    return job
+
+
+def validate(
+    reporter: jobs.Reporter,
+    gold_set_id: int,
+    number: int,
+    overrides: config.Overrides,
+    folds: Sequence[Sequence[list[int]]],
+) -> dict[str, Any]:
+    """A fold that an earlier attempt finished is not trained again."""
+    version = GoldVersion.objects.get(gold_set=gold_set_id, number=number)
+    lessons, done = Lessons(reporter, version, overrides), _predictions(reporter.job)
+    for n, (scored, unused) in enumerate(folds, 1):
+        if n not in done:
+            own = {"name": f"fold-{n}", "title": f"Fold {n} of {len(folds)}", "model": ""}
+            lessons.run(replace(GOLD_TAGGER, function="gold:fold", **own), scored, unused)
+    pruning.prune_artifacts(reporter)
+    found = report_on(reporter.job)
+    micro = found["mean"]["micro"]
+    return {
+        "f1": micro["f1"],
+        "deviation": found["deviation"]["micro"]["f1"],
+        "pooled_f1": found["pooled"]["micro"]["f1"],
+        "gold_set": gold_set_id,
+    }
+
+
+def _predictions(job: Job) -> dict[int, Spans]:
+    """By the number of each finished fold."""
+    finished = job.stages.filter(name__startswith="fold-").exclude(seconds=None)
+    return {
+        int(name.removeprefix("fold-")): {
+            int(pk): [Span(*span) for span in spans] for pk, spans in predicted.items()
+        }
+        for name, predicted in finished.order_by("pk").values_list("name", "report__predicted")
+    }
+
+
+def version_of(job: Job) -> GoldVersion:
+    found = GoldVersion.objects.filter(gold_set=job.arguments["gold_set_id"])
+    if (version := found.filter(number=job.arguments["number"]).first()) is None:
+        raise UserError(_("Its gold set has been deleted."))
+    return version
+
+
+def _gold(job: Job) -> Spans:
+    return {pk: [m.span for m in own] for pk, own in marked.frozen(version_of(job)).items()}
+
+
+def _figures(predicted: Mapping[Any, list[Span]], gold: Mapping[Any, list[Span]]) -> dict[str, Any]:
+    """Macro and weighted averages are over the labels that the gold has."""
+    micro, *labels = scores_by_label(predicted, gold)
+    present = [row for row in labels if row["spans"]]
+
+    def mean(weights: Sequence[int]) -> dict[str, float]:
+        return {
+            name: round(statistics.fmean([row[name] for row in present], weights), 4)
+            if present
+            else 0
+            for name in FIGURES
+        }
+
+    averages = micro, mean([1] * len(present)), mean([row["spans"] for row in present])
+    return dict(zip(AVERAGES, averages, strict=True)) | {"labels": {r["label"]: r for r in labels}}
+
+
+def _across(folds: Sequence[dict[str, Any]], statistic: Any) -> dict[str, Any]:
+    """A label counts in the folds whose gold has it."""
+
+    def of(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
+        return {name: round(statistic([row[name] for row in rows]), 4) for name in FIGURES}
+
+    by_label = defaultdict(list)
+    for label, row in (row for fold in folds for row in fold["labels"].items()):
+        by_label[label] += [row] * bool(row["spans"])
+    labels = {label: of(rows) for label, rows in sorted(by_label.items()) if rows}
+    return {name: of([fold[name] for fold in folds]) for name in AVERAGES} | {"labels": labels}
+
+
+def report_on(job: Job) -> dict[str, Any]:
+    """Of the folds that have finished."""
+    gold, found = _gold(job), _predictions(job)
+    seconds = dict(job.stages.values_list("name", "seconds"))
+    folds = [
+        _figures(own, {pk: gold[pk] for pk in own})
+        | {"fold": n, "documents": len(own), "seconds": round(seconds[f"fold-{n}"])}
+        for n, own in found.items()
+    ]
+    if not folds:
+        return {"folds": []}
+    every = {(n, pk): spans for n, own in found.items() for pk, spans in own.items()}
+    return {
+        "folds": folds,
+        "mean": _across(folds, statistics.fmean),
+        "deviation": _across(folds, statistics.pstdev),
+        "pooled": _figures(every, {key: gold[key[1]] for key in every}),
+    }
+
+
+class Mistake(NamedTuple):
+    fold: int
+    document: int  # the id of the GoldDocument
+    kind: str
+    predicted: Span | None
+    gold: Span | None
+
+
+MISTAKES = ("missed", "spurious", "boundary", "label")
+
+
+def mistakes(job: Job, fold: int = 0, label: str = "", kind: str = "") -> Iterator[Mistake]:
+    gold = _gold(job)
+    for n, own in _predictions(job).items():
+        for pk, predicted in own.items() if fold in (0, n) else ():
+            pairs = align(predicted, gold[pk], "any")
+            for found, wanted in sorted(pairs, key=lambda pair: pair[0] or pair[1] or ()):
+                if found and wanted:
+                    what = "label" if found[:2] == wanted[:2] else "boundary"
+                else:
+                    what = "spurious" if found else "missed"
+                labels = ["", *(span.label for span in (found, wanted) if span)]
+                if found != wanted and label in labels and kind in ("", what):
+                    yield Mistake(n, pk, what, found, wanted)

@@ -11,7 +11,7 @@ STUDIO := .venv/label-studio
 # The tests start many processes, and each would compile all that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo tools test label-studio test-label-studio lint constraints
+.PHONY: demo tools test label-studio test-label-studio lint messages constraints
 
 demo: .venv/.demo
 	$(BIN)/termloom demo --port $(PORT)
@@ -32,6 +32,13 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export TERMLOOM_HOME="$$home" && \
 		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/termloom makemigrations --check --dry-run
+
+# Collects the marked strings and compiles their translations. Nothing else needs GNU gettext.
+messages: $(TOOLS)
+	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && for domain in django djangojs; do \
+		TERMLOOM_HOME="$$home" $(BIN)/termloom makemessages --all --domain $$domain --no-wrap \
+			--no-obsolete --add-location file -i tests -i benchmarks -i build || exit; done
+	for po in termloom/locale/*/LC_MESSAGES/*.po; do msgfmt --check-format -o $${po%.po}.mo $$po || exit; done
 
 # Pins whatever .venv holds. Upgrade there first, then run the tests.
 constraints: $(TOOLS) .venv/.benchmarks

@@ -1,6 +1,7 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
 
+from termloom import languages
 from termloom.api import schema
 from termloom.views import home
 from termloom.views.backups import backups
@@ -17,11 +18,19 @@ class CurieConverter(StringConverter):
 register_converter(IdConverter, "id")
 register_converter(CurieConverter, "curie")
 
-API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "patents.views.api", "termloom.api")
+API_PACKAGES = (
+    "kg.views.api",
+    "curation.views.api",
+    "mlpipeline.views.api",
+    "patents.views.api",
+    "termloom.api",
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("health", home.health, name="health"),
+    path("languages/", languages.set_language, name="set_language"),
+    path("languages/<language>.js", languages.script_catalogue, name="script_catalogue"),
     path("people/backups/", backups, name="backups"),
     path("", include("termloom.accounts.urls")),
     path("", include("kg.urls")),

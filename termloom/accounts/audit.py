@@ -21,7 +21,7 @@ UNLOGGED = {
         "gold_next",
     ),
     *("edit_rating", "finish_rating", "next_passage", "look_up", "mark", "plan_run", "reconcile"),
-    *("deal", "deal_neighbours", "sign_in", "sign_out"),
+    *("deal", "deal_neighbours", "sign_in", "sign_out", "set_language"),
 }
 SECRET_ARGUMENTS = {"secret", "token"}
 

@@ -1,14 +1,20 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.translation import pgettext_lazy
 
 
 class Role(models.TextChoices):
     """Each role may do all that the ones before it may."""
 
-    VIEWER = "viewer"
-    ANNOTATOR = "annotator"
-    CURATOR = "curator"
-    ADMIN = "admin"
+    VIEWER = "viewer", pgettext_lazy("role", "Viewer")
+    ANNOTATOR = "annotator", pgettext_lazy("role", "Annotator")
+    CURATOR = "curator", pgettext_lazy("role", "Curator")
+    ADMIN = "admin", pgettext_lazy("role", "Admin")
+
+    @property
+    def noun(self) -> str:
+        """As it stands in a sentence."""
+        return self.label.lower()
 
 
 class User(AbstractUser):

@@ -13,6 +13,8 @@ BROWSER_ONLY |= {
     "openid_connect_callback",
     "openid_connect_login",
     "reset_password",
+    "script_catalogue",
+    "set_language",
 }
 # By page, where the operation is not named as the page is.
 COUNTERPARTS = {

@@ -41,7 +41,8 @@ def pages_of(world, examples):
     gold, gout, release = world.gold_set.pk, graphs.term("gout"), "first"
     groups = [
         (read(STRANGER), "health api_schema"),
-        (Page(STRANGER, STRANGER), "sign_in"),
+        (Page(STRANGER, STRANGER), "sign_in set_language"),
+        (read(STRANGER, "zh-hans"), "script_catalogue"),
         (Page(STRANGER, STRANGER, token_in(links.first_admin_path())), "first_admin"),
         (Page(STRANGER, STRANGER, token_in(invitations.path_of(world.invitation))), "join"),
         (

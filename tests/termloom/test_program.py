@@ -61,12 +61,13 @@ def test_bad_input_gets_one_line_and_a_failing_exit(arguments, message, installa
 
 
 @pytest.mark.once
-def test_the_wheel_holds_every_template_and_static_file(tmp_path):
+def test_the_wheel_holds_every_template_static_file_and_catalogue(tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     [wheel] = tmp_path.glob("*.whl")
     assets = [*ROOT.glob("templates/**/*.*"), *ROOT.glob("static/**/*.*")]
     wanted = {f"termloom/{path.relative_to(ROOT).as_posix()}" for path in assets}
+    wanted |= {f"termloom/locale/zh_Hans/LC_MESSAGES/{name}.mo" for name in ("django", "djangojs")}
     assert len(wanted) > 40 and wanted <= set(zipfile.ZipFile(wheel).namelist())
 
 

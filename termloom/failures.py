@@ -4,6 +4,7 @@ import sys
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
 from kg.faults import fault_of
 
@@ -23,6 +24,6 @@ def failure(request: HttpRequest, code: str, detail: str, status: int) -> HttpRe
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if fault := fault_of(sys.exception()):
-        advice = "What was saved before is safe. Try again when it is mended."
-        return failure(request, "unavailable", f"{fault} {advice}", 503)
-    return failure(request, "error", "Termloom failed. The server's log says why.", 500)
+        advice = _("What was saved before is safe. Try again when it is mended.")
+        return failure(request, "unavailable", f"{_(fault)} {advice}", 503)
+    return failure(request, "error", _("Termloom failed. The server's log says why."), 500)

@@ -50,6 +50,12 @@ def script_catalogue(request: HttpRequest, language: str) -> Any:
         return i18n.JavaScriptCatalog.as_view(packages=["termloom"])(request)
 
 
+@register.filter
+def word(stored: object) -> str:
+    """A code or phrase that is stored in English, such as a status, in the page's language."""
+    return translation.gettext(str(stored))
+
+
 @cache
 def _catalogue_version() -> str:
     files = sorted(Path(settings.LOCALE_PATHS[0]).glob("*/LC_MESSAGES/djangojs.mo"))

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from kg.errors import UserError
 from termloom.failures import failure, is_from_script
@@ -19,9 +20,8 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if is_from_script(request):
-            return failure(
-                request, "signed_out", "You are signed out. Reload and sign in again.", 401
-            )
+            detail = _("You are signed out. Reload and sign in again.")
+            return failure(request, "signed_out", detail, 401)
         return super().handle_no_permission(request, view_func)
 
 

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from curation.label_studio import people, remote
 from kg.errors import UserError
@@ -44,10 +45,13 @@ def connect(admin: User | None, url: str, token: str) -> None:
     url, token = url.strip().rstrip("/"), token.strip()
     if not (parts := ADDRESS.fullmatch(url)) or int(parts["port"] or 0) >= 2**16:
         raise UserError(
-            "Give an address such as https://label-studio.example.org, without a password or query."
+            _(
+                "Give an address such as https://label-studio.example.org, "
+                "without a password or query."
+            )
         )
     if not TOKEN.fullmatch(token):
-        raise UserError("That is not an access token. Copy it from Account & Settings again.")
+        raise UserError(_("That is not an access token. Copy it from Account & Settings again."))
     with remote.opened(url, token, CHECK_SECONDS) as studio:
         emails = studio.emails()
     # A temporary file is readable by its owner alone.
@@ -67,8 +71,10 @@ def require_connected() -> None:
     remote.require_installed()
     if not address():
         raise UserError(
-            "No Label Studio is connected. An admin does that on the Label Studio page, "
-            "or with termloom connect_label_studio."
+            _(
+                "No Label Studio is connected. An admin does that on the Label Studio page, "
+                "or with termloom connect_label_studio."
+            )
         )
 
 

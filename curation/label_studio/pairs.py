@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from django.db.models import F, Q
+from django.utils.translation import gettext_noop
 from lxml import etree
 from lxml.builder import E
 
@@ -150,4 +151,4 @@ def _read(result: list[Json]) -> tuple[str, str]:
     for name, wording in answers.ANSWERS.items():
         if chosen == [wording]:
             return name, " ".join(map(str, comments)).strip()
-    raise UserError("It does not hold exactly one of the answers.")
+    raise UserError(gettext_noop("It does not hold exactly one of the answers."))

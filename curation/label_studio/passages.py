@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from django.db.models import F
 from django.utils.html import linebreaks
+from django.utils.translation import gettext_noop
 from lxml import etree
 from lxml.builder import E
 
@@ -141,14 +142,14 @@ class Passages:
         found = {}
         for mark in _marks_in(_text_of(passage), result, losses):
             if mark.label not in names:
-                raise UserError("It uses a label that the set does not have.")
+                raise UserError(gettext_noop("It uses a label that the set does not have."))
             span = mark.span.shifted(passage.start)._replace(label=names[mark.label])
             origin = (self.gold_set.suggestions or mark.origin) if mark.origin else "hand"
             found[span] = Mark(*span, origin, comment=mark.comment)
         if any(len(mark.comment) > MAX_COMMENT_LENGTH for mark in found.values()):
             raise UserError(f"A comment is longer than {MAX_COMMENT_LENGTH} characters.")
         if not self.gold_set.allows_overlaps and any_overlap(found):
-            raise UserError("Its spans overlap, and the set allows no overlaps.")
+            raise UserError(gettext_noop("Its spans overlap, and the set allows no overlaps."))
         return sorted(found.values())
 
 
@@ -177,5 +178,5 @@ def _marks_in(text: str, result: list[Json], losses: Losses) -> list[Mark]:
     try:
         [record] = file_format.read(file, losses)
     except BadFile as error:
-        raise UserError("One of its spans does not fit the text.") from error
+        raise UserError(gettext_noop("One of its spans does not fit the text.")) from error
     return list(record.marks or ())

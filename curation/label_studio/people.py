@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from curation.models.label_studio import StudioAccount
 from kg.errors import UserError
@@ -52,6 +53,10 @@ def link(admin: User | None, account: StudioAccount, user: User | None) -> None:
     """The next pull credits the account's answers to this user, and to nobody else any more."""
     require_admin(admin)
     if user is not None and not user.has_role(Role.ANNOTATOR):
-        raise UserError(f"{user.username} may not annotate. Change that on the People page first.")
+        raise UserError(
+            _("{person} may not annotate. Change that on the People page first.").format(
+                person=user.username
+            )
+        )
     account.user = user
     account.save(update_fields=["user"])

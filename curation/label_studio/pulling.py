@@ -7,6 +7,8 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation.label_studio import connection, people, projects
 from curation.label_studio.fetching import fetch
@@ -19,7 +21,9 @@ from kg.models import Job
 from termloom.accounts.models import User
 
 UNLINKED = "The account is linked to nobody."
-NO_LONGER_ALLOWED = "The person it is credited to may no longer do this work in Termloom."
+NO_LONGER_ALLOWED = gettext_noop(
+    "The person it is credited to may no longer do this work in Termloom."
+)
 
 
 def create_pull(admin: User | None, project: StudioProject | None = None) -> Job:
@@ -27,7 +31,7 @@ def create_pull(admin: User | None, project: StudioProject | None = None) -> Job
     people.require_admin(admin)
     connection.require_connected()
     if not pushed().exists():
-        raise UserError("Nothing has been pushed to Label Studio yet.")
+        raise UserError(_("Nothing has been pushed to Label Studio yet."))
     title = f"Pull {project or 'all answers'} from Label Studio"
     arguments = {
         "project_id": project and project.pk,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from curation.label_studio import connection, people, projects
 from curation.label_studio.questions import KEY, Question, Questions, key_of, subject_of
@@ -25,7 +26,7 @@ def create_push(admin: User | None, gold_set: GoldSet | None, limit: int = 0) ->
     people.require_admin(admin)
     connection.require_connected()
     if not 0 <= limit <= MAX_LIMIT:
-        raise UserError(f"Push at most {MAX_LIMIT:,} tasks.")
+        raise UserError(_("Push at most {most:,} tasks.").format(most=MAX_LIMIT))
     title = f"Push {gold_set or 'the synonym queue'} to Label Studio"
     arguments = {"gold_set_id": gold_set and gold_set.pk, "limit": limit}
     return jobs.create(projects.JOB_KIND, title, push, admin, **arguments)
@@ -36,7 +37,7 @@ def push(reporter: jobs.Reporter, gold_set_id: int | None, limit: int) -> dict[s
         if gold_set_id and not GoldSet.objects.filter(pk=gold_set_id).exists():
             raise UserError("The gold set has been deleted.")
         people.accounts(studio.emails())
-        project, _ = StudioProject.objects.get_or_create(gold_set_id=gold_set_id)
+        project = StudioProject.objects.get_or_create(gold_set_id=gold_set_id)[0]
         questions = projects.questions_of(project)
         reporter.step("Preparing the tasks")
         wanted = {}

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple, Protocol
 
+from django.utils.translation import gettext_noop
+
 from curation.label_studio.remote import Json, RemoteTask
 from curation.models.label_studio import StudioAnswer, StudioProject
 from kg.annotated.records import Losses
 from termloom.accounts.models import User
 
 KEY = "termloom_key"
-ALTERED = "The task's text is not the one that Termloom has for it."
+ALTERED = gettext_noop("The task's text is not the one that Termloom has for it.")
 
 
 class Question(NamedTuple):

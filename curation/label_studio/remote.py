@@ -6,13 +6,16 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
 from kg.errors import UserError
 
-HOW_TO_INSTALL = (
+HOW_TO_INSTALL = gettext_lazy(
     "The Label Studio bridge is an optional extra. In Termloom's folder and environment, run "
     "pip install -c constraints.txt '.[label-studio]' and then start Termloom again."
 )
-NOT_LABEL_STUDIO = (
+NOT_LABEL_STUDIO = gettext_lazy(
     "That address did not answer as Label Studio does. "
     "Give the address of its start page, as it is after any redirect."
 )
@@ -118,7 +121,9 @@ def opened(url: str, token: str, seconds: float = 300) -> Iterator[Remote]:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = type(error).__name__
         raise UserError(
-            f"Label Studio did not answer ({cause}). Check that it is running."
+            _("Label Studio did not answer ({cause}). Check that it is running.").format(
+                cause=cause
+            )
         ) from None
     except json.JSONDecodeError:
         raise UserError(NOT_LABEL_STUDIO) from None
@@ -126,11 +131,13 @@ def opened(url: str, token: str, seconds: float = 300) -> Iterator[Remote]:
 
 def _refusal(status: int | None, body: Any, token: str) -> str:
     if status in (401, 403):
-        return (
+        return _(
             "Label Studio refused the access token. Copy a new one from its Account & Settings "
             "page, and connect again."
         )
     if not isinstance(body, dict):
         return f"HTTP {status}. {NOT_LABEL_STUDIO}"
     detail = str(body.get("validation_errors") or body.get("detail", "")).replace(token, "…")
-    return f"Label Studio answered HTTP {status}: {detail:.300}"
+    return _("Label Studio answered HTTP {status}: {detail}").format(
+        status=status, detail=detail[:300]
+    )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from curation import queue
 from curation.kinds import KINDS
@@ -39,7 +40,7 @@ def deal(
 ) -> tuple[int | None, list[queue.Item]]:
     dealt: list[queue.Item] = []
     with store.graph_lock() as version:
-        for _ in range(count if version else 0):
+        for _card in range(count if version else 0):
             held = [*in_hand, *(item.subject for item in dealt)]
             hands = (
                 queue.deal(name, user.pk, 1, own, held)[1] for name, own in _sources(user, held)
@@ -62,13 +63,15 @@ def assign(
     require(admin, Role.ADMIN)
     person = User.objects.filter(pk=curator).first()
     if curator and not (person and person.is_curator):
-        raise UserError("Only a curator or an admin can be assigned review work.")
+        raise UserError(_("Only a curator or an admin can be assigned review work."))
     if name and name not in KINDS:
-        raise UserError(f"The queues are: {', '.join(KINDS)}.")
+        raise UserError(_("The queues are: {names}.").format(names=", ".join(KINDS)))
     if subset and not Subset.objects.filter(pk=subset).exists():
-        raise UserError("There is no such subset.")
+        raise UserError(_("There is no such subset."))
     if not 1 <= priority <= LAST_PRIORITY:
-        raise UserError(f"A priority is a number from 1, the first, to {LAST_PRIORITY}.")
+        raise UserError(
+            _("A priority is a number from 1, the first, to {last}.").format(last=LAST_PRIORITY)
+        )
     what: dict[str, Any] = {"queue_id": name or None, "subset_id": subset or None}
     type_ = type_named(type_name) if type_name else None
     with store.graph_lock():
@@ -87,4 +90,4 @@ def set_guidelines(admin: User, name: str, text: str) -> None:
     if not Queue.objects.filter(name=name.replace("\x00", "")).update(
         guidelines=checked_text(text)
     ):
-        raise UserError(f"The queues are: {', '.join(KINDS)}.")
+        raise UserError(_("The queues are: {names}.").format(names=", ".join(KINDS)))

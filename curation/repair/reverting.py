@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from curation import log, queue
 from curation.models import LIVE, Change, Decision, Judgement, Reversion, Reverted, Status
@@ -26,7 +27,7 @@ def revertible(person: User, since: datetime, until: datetime) -> QuerySet[Judge
 
 def counts_by_action(judgements: QuerySet[Judgement]) -> dict[str, int]:
     counts = judgements.values_list("action").annotate(n=Count("pk")).order_by("-n")
-    return {Action(action).label: count for action, count in counts}
+    return {str(Action(action).label): count for action, count in counts}
 
 
 def reversions() -> QuerySet[Reversion]:
@@ -39,7 +40,9 @@ def reversions() -> QuerySet[Reversion]:
 def create_reversion(admin: User, person: User, since: datetime, until: datetime) -> Job:
     require(admin, Role.ADMIN)
     if not revertible(person, since, until).exists():
-        raise UserError(f"{person.username} has no judgement to revert in that period.")
+        raise UserError(
+            _("{person} has no judgement to revert in that period.").format(person=person.username)
+        )
     made = Reversion.objects.create(admin=admin, person=person, since=since, until=until)
     title = f"Revert judgements by {person.username}"
     return jobs.create("repair", title, revert, admin, reversion=made.pk)
@@ -65,7 +68,7 @@ def revert(reporter: jobs.Reporter, reversion: int) -> dict[str, Any]:
 def create_restoring(admin: User, reversion: Reversion) -> Job:
     require(admin, Role.ADMIN)
     if not reversion.reverted.filter(remade_as=None).exists():
-        raise UserError("Nothing of that reversion is left to restore.")
+        raise UserError(_("Nothing of that reversion is left to restore."))
     title = f"Restore judgements by {reversion.person.username}"
     return jobs.create("repair", title, restore, admin, reversion=reversion.pk)
 

@@ -1,6 +1,7 @@
 """Taking a corpus or a vocabulary out of the runs, and putting it back. Nothing is deleted."""
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from curation.mapping import queueing
 from curation.models import GoldDocument
@@ -31,12 +32,11 @@ def preview(source: Source) -> dict[str, int]:
             marked.exclude(document__in=documents),
         )
         alone = here.filter(~Exists(outside.filter(term=OuterRef("term"))))
+        in_gold = GoldDocument.objects.filter(document__in=documents)
         counts = {
-            "documents that no other corpus has": documents.count(),
-            "terms that are mentioned in those alone": alone.values("term").distinct().count(),
-            "of those documents in gold sets, which keep them": GoldDocument.objects.filter(
-                document__in=documents
-            ).count(),
+            _("documents that no other corpus has"): documents.count(),
+            _("terms that are mentioned in those alone"): alone.values("term").distinct().count(),
+            _("of those documents in gold sets, which keep them"): in_gold.count(),
         }
     else:
         entries = VocabularyEntry.objects.filter(
@@ -47,12 +47,13 @@ def preview(source: Source) -> dict[str, int]:
         alone_listed = entries.filter(~Exists(elsewhere), vocabulary=source).values("text")
         mappings = (m for facts in all_facts(version).values() for m in facts.mappings)
         counts = {
-            "names that no other vocabulary has": alone_listed.distinct().count(),
-            "mappings to it, which stay": sum(m.vocabulary == source.pk for m in mappings),
+            _("names that no other vocabulary has"): alone_listed.distinct().count(),
+            _("mappings to it, which stay"): sum(m.vocabulary == source.pk for m in mappings),
         }
+    approved = touched.filter(status=APPROVED)
     return counts | {
-        "concepts that it contributes to": touched.count(),
-        "approved ones among them, which keep their terms": touched.filter(status=APPROVED).count(),
+        _("concepts that it contributes to"): touched.count(),
+        _("approved ones among them, which keep their terms"): approved.count(),
     }
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from curation import log
 from curation.mapping.answers import map_concept
 from curation.mapping.entries import EXACT, vocabulary_of
@@ -47,7 +49,7 @@ def _acting(user: User, action: str, value: str, version: int, ids: list[int], b
                 user,
                 Judgement.Action.RETYPE,
                 state.concept_id,
-                lambda _, members: (retyping(members, [value]), []),
+                lambda _version, members: (retyping(members, [value]), []),
                 batch=batch,
             )
             if state.types != [value]
@@ -67,11 +69,11 @@ def _acting(user: User, action: str, value: str, version: int, ids: list[int], b
 def _check(user: User, action: str, value: str, concepts: Sequence[int]) -> None:
     require(user, Role.CURATOR)
     if action not in ACTIONS:
-        raise UserError("That is not one of the actions.")
+        raise UserError(_("That is not one of the actions."))
     if not concepts:
-        raise UserError("Tick at least one concept first.")
+        raise UserError(_("Tick at least one concept first."))
     if action == "retype" and type_named(value).broader:
-        raise UserError("Choose a broad type.")
+        raise UserError(_("Choose a broad type."))
     if action == "accept":
         vocabulary_of(int(value) if value.isascii() and value.isdecimal() else 0)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
 
 from curation import log
 from curation.models import Decision, Judgement
@@ -51,14 +52,18 @@ def decide(
 def checked_text(text: str) -> str:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > MAX_TEXT_LENGTH or not is_text(text):
-        raise UserError(f"That must be plain text of at most {MAX_TEXT_LENGTH:,} characters.")
+        raise UserError(
+            _("That must be plain text of at most {most:,} characters.").format(
+                most=MAX_TEXT_LENGTH
+            )
+        )
     return text
 
 
 def _replacement(version: int, concept: int, target: int) -> int:
     states = ConceptState.objects.filter(version=version, concept=target)
     if target == concept or states.filter(status=DEPRECATED).exists():
-        raise UserError("A replacement has to be another concept, and not a deprecated one.")
+        raise UserError(_("A replacement has to be another concept, and not a deprecated one."))
     return anchor_of(terms_of(version, target))
 
 
@@ -69,7 +74,7 @@ def set_status(
 
     def propose(version: int, members: list[Member]) -> Proposal:
         if status not in STATUSES or (target and status != DEPRECATED):
-            raise UserError("Choose a status. Only a deprecated concept has a replacement.")
+            raise UserError(_("Choose a status. Only a deprecated concept has a replacement."))
         anchor, terms = anchor_of(members), {member.term for member in members}
         value: dict[str, Any] = {"status": status}
         if target:
@@ -101,7 +106,7 @@ def define(user: User, concept: int, text: str, token: str = "", **fields: Any) 
 def add_note(user: User, concept: int, text: str, token: str = "", **fields: Any) -> Judgement:
     def propose(version: int, members: list[Member]) -> Proposal:
         if not (note := checked_text(text)):
-            raise UserError("Write the note first.")
+            raise UserError(_("Write the note first."))
         return [Statement(Verdict.NOTE, anchor_of(members), value={"text": note})], []
 
     return decide(user, Action.NOTE, concept, propose, token, **fields)
@@ -113,7 +118,7 @@ def set_parent(user: User, concept: int, target: int, token: str = "", **fields:
     def propose(version: int, members: list[Member]) -> Proposal:
         if target in Hierarchy(is_a_relations(version)).branch(concept):
             raise UserError(
-                "That concept is this one or lies under it, so it cannot be its parent."
+                _("That concept is this one or lies under it, so it cannot be its parent.")
             )
         parent = anchor_of(terms_of(version, target))
         return [Statement(Verdict.NARROWER, anchor_of(members), parent)], []
@@ -132,10 +137,10 @@ def remove_parent(user: User, concept: int, target: int, token: str = "") -> Jud
             if s.is_a and s.is_a[0] in lower and s.is_a[1] in upper
         ]
         if not stating:
-            raise UserError("That is not a parent of this concept.")
+            raise UserError(_("That is not a parent of this concept."))
         others = Decision.objects.filter(pk__in=[s.id for s in stating])
         if others.exclude(judgement__author=user).exists() and not user.is_admin:
-            raise PermissionDenied("Only who set a parent, or an admin, can remove it.")
+            raise PermissionDenied(_("Only who set a parent, or an admin, can remove it."))
         return [Statement(Verdict.DIFFERENT, stating[0].left, stating[0].right)], stating
 
     return decide(user, Action.UNPARENT, concept, propose, token)
@@ -151,7 +156,9 @@ def create_concept(
         [term] = store.ensure_terms([(checked_term(text), "")])
         known = store.load_members(version, terms=[term]).get(term)
         if known and known.concept:
-            raise UserError(f"'{known.text}' is already a term of a concept. Search for it.")
+            raise UserError(
+                _("'{term}' is already a term of a concept. Search for it.").format(term=known.text)
+            )
         proposed = [Statement(Verdict.IS_TERM, term, value=type_named(type_name).path)]
         if definition := checked_text(definition):
             proposed.append(Statement(Verdict.DEFINITION, term, value={"text": definition}))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.utils.translation import gettext_noop
+
 from curation import asking, grouping, queue
 from curation.models import ReviewItem
 from curation.regrouping import Component, load_component
@@ -17,8 +19,8 @@ from kg.text.keys import language_of
 
 JOINING, LEAVING = ReviewItem.Band.JOINING, ReviewItem.Band.LEAVING
 REASONS = {
-    JOINING: "The run would add this to an approved concept",
-    LEAVING: "The run would take one of these out of their approved concept",
+    JOINING: gettext_noop("The run would add this to an approved concept"),
+    LEAVING: gettext_noop("The run would take one of these out of their approved concept"),
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
 
 from curation import log
 from curation.models import Assignment, Subset, SubsetMember
@@ -27,7 +28,7 @@ def concepts_listed(version: int, text: str) -> set[int]:
     """A line has a concept id, a vocabulary's id or a term, which must name exactly one concept."""
     lines = list(dict.fromkeys(filter(None, map(str.strip, text.replace("\x00", "").splitlines()))))
     if not 0 < len(lines) <= MAX_LISTED:
-        raise UserError(f"Give 1 to {MAX_LISTED:,} ids or terms, one a line.")
+        raise UserError(_("Give 1 to {most:,} ids or terms, one a line.").format(most=MAX_LISTED))
     found, problems = set(), []
     for chunk in database.chunks(lines, 500):
         for line, matches in zip(chunk, lookup.look_up(version, chunk), strict=True):
@@ -35,11 +36,12 @@ def concepts_listed(version: int, text: str) -> set[int]:
             if len(best) == 1:
                 found.add(best[0].state.concept_id)
             else:
-                problems.append(f"'{line}' ({len(best) or 'no'} concepts)")
+                problem = _("'{line}' ({count} concepts)") if best else _("'{line}' (no concepts)")
+                problems.append(problem.format(line=line, count=len(best)))
     if problems:
+        refusal = _("Each line has to name one concept, and {count:,} do not: {lines}.")
         raise UserError(
-            f"Each line has to name one concept, and {len(problems):,} do not: "
-            f"{', '.join(problems[:SHOWN_UNKNOWN])}."
+            refusal.format(count=len(problems), lines=", ".join(problems[:SHOWN_UNKNOWN]))
         )
     return found
 
@@ -54,11 +56,11 @@ def create_subset(
 ) -> Subset:
     with log.deciding(user) as version:
         if Subset.objects.filter(name__iexact=(name := checked_name(name))).exists():
-            raise UserError(f"There is a subset called {name} already.")
+            raise UserError(_("There is a subset called {name} already.").format(name=name))
         if criteria is not None:
             concepts = concepts_meeting(version, criteria)
         if not concepts:
-            raise UserError("That subset would be empty.")
+            raise UserError(_("That subset would be empty."))
         subset = Subset.objects.create(name=name, criteria=criteria, author=user)
         _add(subset, _known(version, concepts))
         return subset
@@ -68,7 +70,7 @@ def _known(version: int, concepts: Collection[int]) -> set[int]:
     states = ConceptState.objects.filter(version=version).values_list("concept", flat=True)
     found = {c for chunk in database.chunks(concepts) for c in states.filter(concept__in=chunk)}
     if found != set(concepts):
-        raise UserError("A chosen concept has left the graph since the page was loaded.")
+        raise UserError(_("A chosen concept has left the graph since the page was loaded."))
     return found
 
 
@@ -97,16 +99,22 @@ def update_subset(user: User, subset: Subset) -> None:
     """Make it hold what its filter or its branch gives now."""
     with log.deciding(user) as version:
         if subset.criteria is None:
-            raise UserError("This subset was made from a list, so there is nothing to update from.")
+            raise UserError(
+                _("This subset was made from a list, so there is nothing to update from.")
+            )
         change_subset(user, subset, *drift(version, subset))
 
 
 def delete_subset(user: User, subset: Subset) -> None:
     with log.deciding(user):
         if subset.author != user and not user.is_admin:
-            raise PermissionDenied("Only who made a subset, or an admin, can delete it.")
+            raise PermissionDenied(_("Only who made a subset, or an admin, can delete it."))
         if Assignment.objects.filter(subset=subset).exists():
-            raise UserError("Work is assigned by this subset. Remove that assignment first.")
+            raise UserError(_("Work is assigned by this subset. Remove that assignment first."))
         if built := Subset.objects.filter(criteria__subset=subset.pk).first():
-            raise UserError(f"The subset {built} is filtered from this one. Delete that first.")
+            raise UserError(
+                _("The subset {subset} is filtered from this one. Delete that first.").format(
+                    subset=built
+                )
+            )
         subset.delete()

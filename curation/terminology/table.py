@@ -8,6 +8,7 @@ from django import forms
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
+from django.utils.translation import gettext as _
 
 from curation.models import SavedView
 from curation.relations import is_a_relations
@@ -72,7 +73,9 @@ def criteria_in(data: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are set."""
     form = CriteriaForm(data)
     for name, errors in form.errors.items():
-        raise UserError(f"The filter '{name}' is not valid. {errors[0]}")
+        raise UserError(
+            _("The filter '{name}' is not valid. {reason}").format(name=name, reason=errors[0])
+        )
     return {n: v for n, v in form.cleaned_data.items() if v not in (None, "") and v is not False}
 
 
@@ -100,7 +103,7 @@ def _conditions(version: int, criteria: Criteria) -> list[Any]:
         found.append(Exists(members.filter(Exists(marked) | Exists(added), count__gt=0)))
     if curie := criteria.get("branch"):
         if (top := lookup.by_id(version, [curie]).get(curie)) is None:
-            raise UserError(f"The graph has no concept {curie}.")
+            raise UserError(_("The graph has no concept {concept}.").format(concept=curie))
         found.append(Q(concept__in=Hierarchy(is_a_relations(version)).branch(top.concept_id)))
     if criteria.get("unlisted"):
         found.append(~Exists(members.filter(origin=Membership.Origin.VOCABULARY)))
@@ -129,9 +132,13 @@ def save_view(user: User, name: str, criteria: Criteria) -> SavedView:
     """Saving under a name of your own replaces that view."""
     require(user, Role.CURATOR)
     given = {"author": user, "criteria": criteria}
-    view, _ = SavedView.objects.get_or_create(name=checked_name(name), defaults=given)
+    view = SavedView.objects.get_or_create(name=checked_name(name), defaults=given)[0]
     if view.author != user:
-        raise UserError(f"{view.author.username} has a view of that name. Choose another.")
+        raise UserError(
+            _("{person} has a view of that name. Choose another.").format(
+                person=view.author.username
+            )
+        )
     view.criteria = criteria
     view.save()
     return view
@@ -140,5 +147,5 @@ def save_view(user: User, name: str, criteria: Criteria) -> SavedView:
 def delete_view(user: User, view: SavedView) -> None:
     require(user, Role.CURATOR)
     if view.author != user and not user.is_admin:
-        raise PermissionDenied("Only who saved a view, or an admin, can delete it.")
+        raise PermissionDenied(_("Only who saved a view, or an admin, can delete it."))
     view.delete()

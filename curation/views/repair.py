@@ -7,6 +7,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from curation import history
@@ -21,15 +23,17 @@ SHOWN_JUDGEMENTS = 50
 RECENT_REVERSIONS = 20
 
 
-def _moment(label: str, **options: Any) -> forms.DateTimeField:
+def _moment(label: Any, **options: Any) -> forms.DateTimeField:
     widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
     return forms.DateTimeField(label=label, widget=widget, **options)
 
 
 class PeriodForm(forms.Form):
-    person = forms.ModelChoiceField(User.objects.order_by("username"))
-    since = _moment("From")
-    until = _moment("Until", required=False, help_text="Leave it empty for now.")
+    person = forms.ModelChoiceField(User.objects.order_by("username"), label=gettext_lazy("Person"))
+    since = _moment(pgettext_lazy("time", "From"))
+    until = _moment(
+        gettext_lazy("Until"), required=False, help_text=gettext_lazy("Leave it empty for now.")
+    )
 
     def clean_until(self) -> Any:
         return self.cleaned_data["until"] or timezone.now()
@@ -63,8 +67,11 @@ def withdraw(request: Request, pk: int) -> HttpResponse:
     source = get_object_or_404(Source.objects.imported(), pk=pk)
     if request.method == "POST":
         withdrawing.set_withdrawn(request.user, source, "withdraw" in request.POST)
-        done = "withdrawn" if "withdraw" in request.POST else "back"
-        messages.success(request, f"{source} is {done}. Run again to change the graph.")
+        if "withdraw" in request.POST:
+            done = _("{source} is withdrawn. Run again to change the graph.")
+        else:
+            done = _("{source} is back. Run again to change the graph.")
+        messages.success(request, done.format(source=source))
         return redirect("runs")
     counts = {} if source.withdrawn else withdrawing.preview(source)
     return render(request, "team/withdraw.html", {"source": source, "counts": counts})

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation.kinds import KINDS
@@ -26,7 +27,7 @@ EVENTS = 100
 def dashboard(request: Request) -> HttpResponse:
     scope, version = Scope(inputs.number(request.GET, "subset") or None), store.live_version_id()
     if (target := inputs.number(request.GET, "target") or USUAL_TARGET) > 100:
-        raise UserError("A coverage is a percentage, up to 100.")
+        raise UserError(_("A coverage is a percentage, up to 100."))
     found = figures(version, scope, target / 100) if version else None
     return render(
         request, "team/dashboard.html", {"board": found, "scope": scope, "target": target}
@@ -43,7 +44,7 @@ def assignments(request: Request) -> HttpResponse:
         numbers = {name: inputs.number(data, name) for name in ("priority", "curator", "subset")}
         name, type_name = inputs.text(data, "queue"), inputs.text(data, "type_name")
         stream.assign(request.user, name=name, type_name=type_name, **numbers)
-        messages.success(request, "Assigned.")
+        messages.success(request, _("Assigned."))
         return redirect("assignments")
     guidelines = dict(Queue.objects.values_list("name", "guidelines"))
     context = {
@@ -59,12 +60,12 @@ def assignments(request: Request) -> HttpResponse:
 @require_POST
 def unassign(request: Request, pk: int) -> HttpResponse:
     stream.unassign(request.user, pk)
-    messages.success(request, "Removed the assignment.")
+    messages.success(request, _("Removed the assignment."))
     return redirect("assignments")
 
 
 @require_POST
 def set_guidelines(request: Request) -> HttpResponse:
     stream.set_guidelines(request.user, *(inputs.text(request.POST, n) for n in ("queue", "text")))
-    messages.success(request, "Saved the guidelines.")
+    messages.success(request, _("Saved the guidelines."))
     return redirect("assignments")

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
 from termloom.accounts.models import Role, User
@@ -20,7 +21,8 @@ class Request(HttpRequest):
 
 def require(user: User, role: Role) -> None:
     if not user.has_role(role):
-        raise PermissionDenied(f"This needs the {role} role; yours is {user.role}.")
+        refusal = _("This needs the {role} role; yours is {own}.")
+        raise PermissionDenied(refusal.format(role=role.noun, own=Role(user.role).noun))
 
 
 def role_required(role: Role) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -3,10 +3,13 @@ from typing import Any
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 from django.core.exceptions import ValidationError
 from django.forms import ChoiceField, ModelForm
+from django.utils.translation import gettext_lazy
 
 from kg.errors import UserError
 from termloom.accounts import audit, throttling
 from termloom.accounts.models import Invitation, Token, User
+
+ROLE = gettext_lazy("Role")
 
 
 class SignInForm(AuthenticationForm):
@@ -26,6 +29,7 @@ class InvitationForm(ModelForm):
     class Meta:
         model = Invitation
         fields = ["name", "role"]
+        labels = {"name": gettext_lazy("For whom"), "role": ROLE}
 
 
 class JoinForm(UserCreationForm):
@@ -38,6 +42,7 @@ class NewUserForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username", "role"]
+        labels = {"role": ROLE}
 
     def __init__(self, *given: Any, **named: Any) -> None:
         super().__init__(*given, **named)
@@ -51,9 +56,9 @@ class AccessForm(ModelForm):
 
 
 class TokenForm(ModelForm):
-    scope = ChoiceField(choices=Token.Scope, initial=Token.Scope.READ, label="Access")
+    scope = ChoiceField(choices=Token.Scope, initial=Token.Scope.READ, label=gettext_lazy("Access"))
 
     class Meta:
         model = Token
         fields = ["name", "scope"]
-        labels = {"name": "What it is for"}
+        labels = {"name": gettext_lazy("What it is for")}

@@ -8,6 +8,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from kg import database
 from kg.errors import UserError
@@ -15,7 +17,9 @@ from termloom.accounts.models import Invitation, Role, User
 
 LIFETIME = timedelta(days=7)
 _SIGNER = signing.Signer(salt="invitation", sep=".")
-_USED_UP = "This invitation is used, withdrawn or too old. Ask an admin for a new one."
+_USED_UP = gettext_lazy(
+    "This invitation is used, withdrawn or too old. Ask an admin for a new one."
+)
 
 
 def pending() -> QuerySet[Invitation]:
@@ -52,6 +56,6 @@ def accept(invitation: Invitation, user: User) -> User:
 def reset_path(user: User) -> str:
     """It works until the password changes or its owner signs in."""
     if not user.is_active:
-        raise UserError(f"{user} is deactivated. Let them sign in first.")
+        raise UserError(_("{person} is deactivated. Let them sign in first.").format(person=user))
     who = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset_password", args=[who, default_token_generator.make_token(user)])

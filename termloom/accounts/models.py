@@ -1,6 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 
 class Role(models.TextChoices):
@@ -42,9 +42,9 @@ class Token(models.Model):
     class Scope(models.TextChoices):
         """Each scope allows all that the ones before it allow."""
 
-        RECONCILE = "reconcile", "OpenRefine only"
-        READ = "read", "read only"
-        WRITE = "write", "read and write"
+        RECONCILE = "reconcile", gettext_lazy("OpenRefine only")
+        READ = "read", gettext_lazy("read only")
+        WRITE = "write", gettext_lazy("read and write")
 
     user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
     name = models.CharField(max_length=100)

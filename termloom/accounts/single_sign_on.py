@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
@@ -27,7 +28,9 @@ def _through(view: Any, request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         return view(request, provider_id)
     except RequestException as error:
-        raise UserError(f"{settings.TERMLOOM_SSO_NAME} cannot be reached.") from error
+        raise UserError(
+            _("{name} cannot be reached.").format(name=settings.TERMLOOM_SSO_NAME)
+        ) from error
 
 
 @login_not_required
@@ -55,9 +58,11 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         is_linking = sociallogin.state.get("process") == "connect"
         if sociallogin.is_existing:
             if not sociallogin.user.is_active:
-                raise UserError("Your account is deactivated.")
+                raise UserError(_("Your account is deactivated."))
             if is_linking and sociallogin.user != request.user:
-                raise UserError(f"That account at {name} is linked to someone else.")
+                raise UserError(
+                    _("That account at {name} is linked to someone else.").format(name=name)
+                )
         elif is_linking:
             audit.record(request, request.user if request.user.pk else None, "link sign-on")
         elif token:
@@ -68,8 +73,10 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
             audit.record(request, user, "join", f"{user} as {user.role}")
         else:
             raise UserError(
-                f"Nobody here is linked to that account at {name}. Open your invitation, or sign "
-                "in with your password and link it from the menu under your name."
+                _(
+                    "Nobody here is linked to that account at {name}. Open your invitation, "
+                    "or sign in with your password and link it from the menu under your name."
+                ).format(name=name)
             )
 
     def is_open_for_signup(self, request: Any, sociallogin: Any) -> bool:
@@ -79,7 +86,11 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         return reverse("home")
 
     def on_authentication_error(self, request: Any, *given: Any, **named: Any) -> None:
-        raise UserError(f"Signing in through {settings.TERMLOOM_SSO_NAME} failed. Try again.")
+        raise UserError(
+            _("Signing in through {name} failed. Try again.").format(
+                name=settings.TERMLOOM_SSO_NAME
+            )
+        )
 
 
 class AccountAdapter(DefaultAccountAdapter):

@@ -11,6 +11,7 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 from kg.errors import UserError
 from termloom.accounts import audit
@@ -34,7 +35,11 @@ def refuse_guessing(request: Any, name: str) -> None:
         here=Count("pk", filter=here),
     )
     if counts["both"] >= GUESSES_AT_ONE_NAME or max(counts.values()) >= GUESSES_IN_ALL:
-        raise UserError(f"Too many wrong passwords. Try again in {PERIOD.seconds // 60} minutes.")
+        raise UserError(
+            _("Too many wrong passwords. Try again in {minutes} minutes.").format(
+                minutes=PERIOD.seconds // 60
+            )
+        )
 
 
 def logged_name(typed: str) -> str:
@@ -58,7 +63,9 @@ class RateLimitMiddleware(MiddlewareMixin):
         key = f"requests:{minute}:{request.user.pk or audit.address_of(request) + token}"
         if cache.add(key, 1, 120) or cache.incr(key) <= REQUESTS_A_MINUTE:
             return None
-        detail = f"Over {REQUESTS_A_MINUTE:,} requests in a minute. Wait {60 - second} seconds."
+        detail = _("Over {limit:,} requests in a minute. Wait {seconds} seconds.").format(
+            limit=REQUESTS_A_MINUTE, seconds=60 - second
+        )
         response = failure(request, "throttled", detail, 429)
         response["Retry-After"] = 60 - second
         return response

@@ -1,5 +1,6 @@
 from django.contrib.auth import views as auth
 from django.urls import path
+from django.utils.translation import gettext_lazy
 
 from termloom.accounts import single_sign_on, views
 from termloom.accounts.forms import SignInForm
@@ -8,7 +9,11 @@ from termloom.views import people
 sign_in = auth.LoginView.as_view(
     template_name="accounts/form.html",
     authentication_form=SignInForm,
-    extra_context={"title": "Sign in", "action": "Sign in", "offers_sso": True},
+    extra_context={
+        "title": gettext_lazy("Sign in"),
+        "action": gettext_lazy("Sign in"),
+        "offers_sso": True,
+    },
 )
 
 urlpatterns = [

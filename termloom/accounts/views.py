@@ -9,6 +9,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -28,7 +30,11 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         login(request, form.save())
         return redirect("home")
-    context = {"form": form, "title": "Create the first admin", "action": "Create and sign in"}
+    context = {
+        "form": form,
+        "title": _("Create the first admin"),
+        "action": _("Create and sign in"),
+    }
     return render(request, "accounts/form.html", context)
 
 
@@ -48,7 +54,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         login(request, user := invitations.accept(invitation, form.save(commit=False)))
         audit.note(request, f"{user.access}, invited by {invitation.author}")
         return redirect("home")
-    context = {"form": form, "title": f"Join as {invitation.role}", "action": "Join"}
+    title = _("Join as {role}").format(role=Role(invitation.role).noun)
+    context = {"form": form, "title": title, "action": _("Join")}
     return render(
         request, "accounts/form.html", context | {"invitation": token, "offers_sso": True}
     )
@@ -57,21 +64,21 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @method_decorator(login_not_required, name="dispatch")
 class ResetPassword(PasswordResetConfirmView):
     template_name = "accounts/form.html"
-    extra_context = {"action": "Set the password and sign in"}
+    extra_context = {"action": gettext_lazy("Set the password and sign in")}
     post_reset_login = True
     success_url = reverse_lazy("home")
 
 
 class ChangePassword(PasswordChangeView):
     template_name = "accounts/form.html"
-    extra_context = {"action": "Change password"}
+    extra_context = {"action": gettext_lazy("Change password")}
     success_url = reverse_lazy("home")
 
     def post(self, request: Any, *given: Any, **named: Any) -> HttpResponse:
         """A stolen session must not be a way to guess the password."""
         old = request.POST.get("old_password", "")
         if not throttling.is_password_of(request, request.user.username, old):
-            raise UserError("That is not your old password.")
+            raise UserError(_("That is not your old password."))
         return super().post(request, *given, **named)
 
 
@@ -92,5 +99,5 @@ def list_tokens(request: Request) -> HttpResponse:
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     token = tokens.revoke(get_object_or_404(tokens.managed_by(request.user), pk=pk))
     audit.note(request, f"{token.hint} of {token.user}")
-    messages.success(request, f"Revoked the token “{token.name}”.")
+    messages.success(request, _("Revoked the token “{name}”.").format(name=token.name))
     return redirect("tokens")

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -23,7 +24,7 @@ def _page(request: Request, **context: object) -> HttpResponse:
         "invitation_form": InvitationForm(auto_id="invitation_%s"),
         "invitations": [(each, site + invitations.path_of(each)) for each in pending],
         "people": User.objects.order_by("username").prefetch_related("socialaccount_set"),
-        "roles": Role.values,
+        "roles": list(Role),
     }
     return render(request, "accounts/people.html", shown | context)
 
@@ -33,7 +34,8 @@ def _page(request: Request, **context: object) -> HttpResponse:
 def people(request: Request) -> HttpResponse:
     form = NewUserForm(request.POST or None)
     if form.is_valid():
-        messages.success(request, f"Added {(person := form.save())}.")
+        person = form.save()
+        messages.success(request, _("Added {person}.").format(person=person))
         audit.note(request, f"added {person.access}")
         return redirect("people")
     audit.note(request, "nothing changed")
@@ -46,8 +48,8 @@ def set_access(request: Request, pk: int) -> HttpResponse:
     """Nobody is deleted, so their work stays. Admins cannot lock themselves out."""
     person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=pk)
     if not (form := AccessForm(request.POST, instance=person)).is_valid():
-        raise UserError("Choose one of the listed roles.")
-    messages.success(request, f"Saved {form.save()}.")
+        raise UserError(_("Choose one of the listed roles."))
+    messages.success(request, _("Saved {person}.").format(person=form.save()))
     audit.note(request, person.access)
     return redirect("people")
 
@@ -56,7 +58,7 @@ def set_access(request: Request, pk: int) -> HttpResponse:
 @role_required(Role.ADMIN)
 def invite(request: Request) -> HttpResponse:
     if not (form := InvitationForm(request.POST)).is_valid():
-        raise UserError("Say who the invitation is for, and choose a role.")
+        raise UserError(_("Say who the invitation is for, and choose a role."))
     form.instance.author = request.user
     audit.note(request, str(form.save()))
     return redirect("people")

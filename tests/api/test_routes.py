@@ -1,5 +1,6 @@
 """Every page and API route, as each role and as a stranger. A route that is not listed fails."""
 
+import pytest
 from django.db import connection
 from django.db.models import F, Value
 from django.db.models.functions import Concat
@@ -182,7 +183,8 @@ def test_each_route_serves_its_role_and_no_lower_one(world, examples):
     assert not wrong, "\n".join(map(str, wrong))
 
 
-def test_what_people_wrote_stays_text_on_every_page(world, examples):
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_what_people_wrote_stays_text_on_every_page(language, world, examples):
     pages = pages_of(world, examples)
     for model, fields in {
         kg.Document: "text identifier",
@@ -215,7 +217,9 @@ def test_what_people_wrote_stays_text_on_every_page(world, examples):
         if page.reads not in (None, STRANGER):
             client = _client(world, "curator" if page.reads == "viewer" else page.reads)
             for query in ({}, {"q": MARKUP}):
-                response = client.get(reverse(name, args=page.ids), query)
+                response = client.get(
+                    reverse(name, args=page.ids), query, HTTP_ACCEPT_LANGUAGE=language
+                )
                 text = "" if response.streaming else response.text
                 assert "<img src=x" not in text or "json" in response["Content-Type"], name
                 shown += text.count("&lt;img src=x&gt;{{7*7}}") > 1

@@ -1,12 +1,20 @@
 """Which language a request gets, and what stays in English."""
 
 import re
+from datetime import date
 
 import pytest
+from django.template import Context, Template
 from django.test import Client
 from django.utils import translation
 
+from curation.mapping.entries import MATCHES
+from curation.sheets.applying import STATES
+from kg.graph.members import STATUSES
+from kg.models import Job, Source
 from termloom.accounts.models import AuditEvent
+from termloom.languages import word
+from tests import graphs
 
 pytestmark = pytest.mark.django_db
 
@@ -57,3 +65,30 @@ def test_the_api_speaks_english_to_a_chinese_browser(viewer):
     invalid = client.post("/api/v1/tokens/", {}, content_type="application/json")
     assert invalid.json()["errors"]["name"] == "This field is required."
     assert 'lang="zh-hans"' in client.get("/api/v1/docs/").text
+
+
+def test_a_refusal_is_translated_and_keeps_the_users_text_as_text(curator):
+    graphs.publish_graph([["gout"]])
+    page = browser(user=curator).post("/concepts/subsets/", {"name": "x", "list": "<b>{0}%s"})
+    assert "“&lt;b&gt;{0}%s”（没有对应概念）" in page.text
+    assert "此操作需要管理员角色" in browser(user=curator).get("/people/").text
+
+
+def test_what_a_chinese_page_stores_is_english(admin, viewer):
+    client = browser(user=admin)
+    assert '<option value="viewer" selected>查看者' in client.get("/people/").text
+    client.post(f"/people/{viewer.pk}/", {"role": "curator"})
+    client.post("/people/invitations/", {"name": "someone", "role": "annotator"})
+    client.post("/people/backups/")
+    details = set(AuditEvent.objects.values_list("detail", flat=True))
+    assert details == {"", "viewer as curator, deactivated", "someone as annotator"}
+    assert Job.objects.get().title == "Back up"
+
+
+def test_stored_codes_numbers_and_dates_read_as_chinese():
+    codes = [*STATUSES, *STATES, *MATCHES, *Job.Status.values, *Source.Kind.values]
+    shown = Template('{{ n|intcomma }} {{ day|date:_("j M Y") }}')
+    with translation.override("zh-hans"):
+        assert [code for code in codes if word(code).isascii()] == []
+        text = shown.render(Context({"n": 1234567, "day": date(2026, 3, 9)}))
+    assert text == "1,234,567 2026年3月9日"

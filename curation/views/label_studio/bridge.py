@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -43,14 +44,14 @@ def page(request: Request) -> HttpResponse:
 def connect(request: Request) -> HttpResponse:
     url, token = (inputs.text(request.POST, name) for name in ("url", "token"))
     connection.connect(request.user, url, token)
-    messages.success(request, "Label Studio accepted the token.")
+    messages.success(request, _("Label Studio accepted the token."))
     return redirect("label_studio")
 
 
 @require_POST
 def disconnect(request: Request) -> HttpResponse:
     connection.disconnect(request.user)
-    messages.success(request, "The address and the token are deleted.")
+    messages.success(request, _("The address and the token are deleted."))
     return redirect("label_studio")
 
 
@@ -75,5 +76,6 @@ def pull(request: Request) -> HttpResponse:
 def link(request: Request, pk: int) -> HttpResponse:
     account, chosen = get_object_or_404(StudioAccount, pk=pk), inputs.number(request.POST, "user")
     people.link(request.user, account, get_object_or_404(User, pk=chosen) if chosen else None)
-    messages.success(request, f"The next pull credits {account} to {account.user or 'nobody'}.")
+    done = _("The next pull credits {account} to {person}.")
+    messages.success(request, done.format(account=account, person=account.user or _("nobody")))
     return redirect("label_studio")

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.vary import vary_on_headers
 
 from curation import log
@@ -70,7 +71,9 @@ def create(request: Request) -> HttpResponse:
         else:
             decision = made.decisions.earliest("pk")
             if decision.status == Status.DISPUTED:
-                messages.warning(request, "A curator rejected it, so it waits for an adjudicator.")
+                messages.warning(
+                    request, _("A curator rejected it, so it waits for an adjudicator.")
+                )
                 return redirect("disputes")
             member = store.load_members(store.live_version_id() or 0, terms=[decision.left_id])
             concept = member[decision.left_id].concept

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation.graph_export import version_to_export
@@ -50,12 +51,12 @@ def subset(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def update(request: Request, pk: int) -> HttpResponse:
     subsets.update_subset(request.user, found := get_object_or_404(Subset, pk=pk))
-    messages.success(request, "Updated.")
+    messages.success(request, _("Updated."))
     return redirect(found)
 
 
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     subsets.delete_subset(request.user, get_object_or_404(Subset, pk=pk))
-    messages.success(request, "Deleted the subset. Its concepts are unchanged.")
+    messages.success(request, _("Deleted the subset. Its concepts are unchanged."))
     return redirect("subsets")

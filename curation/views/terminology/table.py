@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from curation import log
@@ -28,12 +30,12 @@ from termloom.accounts.models import Role
 
 PAGE_ROWS = 100
 COLUMNS = {
-    "name": "Concept",
-    "status": "Status",
-    "type": "Types",
-    "-terms": "Terms",
-    "-mentions": "Mentions",
-    "id": "Id",
+    "name": gettext_lazy("Concept"),
+    "status": gettext_lazy("Status"),
+    "type": gettext_lazy("Types"),
+    "-terms": gettext_lazy("Terms"),
+    "-mentions": gettext_lazy("Mentions"),
+    "id": gettext_lazy("Id"),
 }
 
 
@@ -41,14 +43,15 @@ def table_url(criteria: table.Criteria) -> str:
     return reverse("table", query=dict(criteria))
 
 
-def _headings(criteria: table.Criteria) -> list[tuple[str, str, str]]:
-    """Each column's title, the address that sorts by it, and how it is sorted now."""
+def _headings(criteria: table.Criteria) -> list[tuple[str, str, str, bool]]:
+    """Each column's title, the address that sorts by it, how it is sorted, and if it counts."""
     order, found = criteria.get("order", "-mentions"), []
     for first, title in COLUMNS.items():
         name = first.lstrip("-")
         now = {name: "ascending", f"-{name}": "descending"}.get(order, "")
         following = {"ascending": f"-{name}", "descending": name}.get(now, first)
-        found.append((title, table_url({**criteria, "order": following}), now))
+        address = table_url({**criteria, "order": following})
+        found.append((str(title), address, now, name in ("terms", "mentions")))
     return found
 
 
@@ -85,11 +88,15 @@ def concept_table(request: Request) -> HttpResponse:
 def _chosen(data: QueryDict, criteria: table.Criteria) -> list[int]:
     if "every" not in data:
         if not (ticked := inputs.numbers(data.getlist("concepts"))):
-            raise UserError("Tick at least one concept first.")
+            raise UserError(_("Tick at least one concept first."))
         return ticked
     found = table.concepts_meeting(version_to_export(), criteria)
     if len(found) != inputs.number(data, "every"):
-        raise UserError(f"The filter gives {len(found):,} concepts now. Look at them again first.")
+        raise UserError(
+            _("The filter gives {count:,} concepts now. Look at them again first.").format(
+                count=len(found)
+            )
+        )
     return found
 
 
@@ -105,15 +112,18 @@ def act(request: Request) -> HttpResponse:
     if action in ("add", "remove"):
         subset = get_object_or_404(Subset, pk=inputs.number(data, "target"))
         subsets.change_subset(user, subset, **{action: concepts})
-        messages.success(request, f"Changed the subset {subset}.")
+        messages.success(request, _("Changed the subset {subset}.").format(subset=subset))
         return redirect(table_url(criteria))
     value = inputs.text(data, "type") if action == "retype" else str(criteria.get("offers", ""))
     token = inputs.form_token(data)
     result: Any = bulk.act(user, action, value, concepts, token)
     if isinstance(result, Job):
         return redirect(jobs.enqueue(result))
-    others = f" {result['unchanged']:,} needed no change." if result["unchanged"] else ""
-    messages.success(request, f"Changed {result['changed']:,}.{others} History has an Undo.")
+    if result["unchanged"]:
+        done = _("Changed {changed:,}. {unchanged:,} needed no change. History has an Undo.")
+    else:
+        done = _("Changed {changed:,}. History has an Undo.")
+    messages.success(request, done.format(**result))
     return redirect(table_url(criteria))
 
 
@@ -124,7 +134,7 @@ def save(request: Request) -> HttpResponse:
     if inputs.text(request.POST, "as") == "subset":
         return redirect(subsets.create_subset(request.user, name, criteria=criteria))
     table.save_view(request.user, name, criteria)
-    messages.success(request, "Saved the view.")
+    messages.success(request, _("Saved the view."))
     return redirect(table_url(criteria))
 
 
@@ -132,5 +142,5 @@ def save(request: Request) -> HttpResponse:
 def delete_view(request: Request, pk: int) -> HttpResponse:
     view = get_object_or_404(SavedView, pk=pk)
     table.delete_view(request.user, view)
-    messages.success(request, "Deleted the view.")
+    messages.success(request, _("Deleted the view."))
     return redirect(table_url(view.criteria))

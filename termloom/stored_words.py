@@ -60,6 +60,8 @@ WORDS = [
     gettext_noop("texts whose tabs, line breaks or control characters became spaces"),
     gettext_noop("cells that got an apostrophe, lest a spreadsheet run them"),
     gettext_noop("texts whose | became ¦"),
+    # Django's own, which its Chinese lacks
+    gettext_noop("- Select an option -"),
     # Faults of the machine
     gettext_noop("The server's disk is full."),
     gettext_noop("The server's disk is full or failing."),

@@ -1,14 +1,20 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 
 class Role(models.TextChoices):
     """Each role may do all that the ones before it may."""
 
-    VIEWER = "viewer"
-    ANNOTATOR = "annotator"
-    CURATOR = "curator"
-    ADMIN = "admin"
+    VIEWER = "viewer", pgettext_lazy("role", "Viewer")
+    ANNOTATOR = "annotator", pgettext_lazy("role", "Annotator")
+    CURATOR = "curator", pgettext_lazy("role", "Curator")
+    ADMIN = "admin", pgettext_lazy("role", "Admin")
+
+    @property
+    def noun(self) -> str:
+        """As it stands in a sentence."""
+        return self.label.lower()
 
 
 class User(AbstractUser):
@@ -36,9 +42,9 @@ class Token(models.Model):
     class Scope(models.TextChoices):
         """Each scope allows all that the ones before it allow."""
 
-        RECONCILE = "reconcile", "OpenRefine only"
-        READ = "read", "read only"
-        WRITE = "write", "read and write"
+        RECONCILE = "reconcile", gettext_lazy("OpenRefine only")
+        READ = "read", gettext_lazy("read only")
+        WRITE = "write", gettext_lazy("read and write")
 
     user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
     name = models.CharField(max_length=100)

@@ -148,6 +148,28 @@ class ReviewSettings(Section):
         return self
 
 
+class TranslationSettings(Section):
+    enabled: bool = Field(False, description="Translate the English terms.")
+    model: str = Field(
+        "Helsinki-NLP/opus-mt-en-zh", min_length=1, description="A sequence-to-sequence model."
+    )
+    language: str = Field("zh", pattern="^[a-z]{2,3}$", description="The code of what it writes.")
+    prefix: str = Field(">>cmn_Hans<<", description="Opens its input; - is nothing.")
+    back_model: str = Field(
+        "Helsinki-NLP/opus-mt-zh-en", min_length=1, description="The model that translates back."
+    )
+    back_prefix: str = Field("-", description="Opens that one's input.")
+    steps: int = Field(0, ge=0, description="Fine-tune both on the glossary for so many steps.")
+    max_epochs: int = Field(3, ge=1, description="A small glossary ends that after so many passes.")
+    batch_size: int = Field(32, ge=1, le=4096, description="Pairs in one step.")
+    learning_rate: float = Field(5e-5, gt=0, lt=1, description="The peak of the schedule.")
+    beams: int = Field(2, ge=1, le=16, description="The width of the search.")
+    most: int = Field(20_000, ge=1, description="Translate so many terms, the most frequent first.")
+    threshold: float = Field(0.55, ge=0, le=1, description="The least cosine of a round trip.")
+    chemical_threshold: float = Field(0.8, ge=0, le=1, description="The same for chemicals.")
+    calibrate: bool = Field(True, description="Set both from the encoder's cosines of synonyms.")
+
+
 class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
     seeds: SeedSettings
@@ -162,6 +184,7 @@ class Settings(Section):
     scorer: ScorerSettings
     grouping: GroupingSettings
     review: ReviewSettings
+    translation: TranslationSettings
 
     def described(self) -> Iterator[tuple[str, Any, str]]:
         """Each setting's key, value and meaning."""
@@ -279,6 +302,7 @@ RECIPES: dict[str, Overrides] = {
         "discovery.min_confidence": 0,
         "discovery.abbreviations": False,
         "grouping.method": "components",
+        "translation.calibrate": False,
     },
 }
 

@@ -44,7 +44,8 @@ def load(model_class: Any, name: str | Path, layers: int = 0, **options: Any) ->
             # bert-base-chinese knows no capitals, and does not lower-case unless told to.
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, do_lower_case=True)
         config = transformers.AutoConfig.from_pretrained(name, **options)
-        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+        if layers:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
         model = model_class.from_pretrained(
             name, config=config, dtype=torch.float32, ignore_mismatched_sizes=True
         )
@@ -89,13 +90,17 @@ def optimise(
     if device() == "cpu":
         model.set_attn_implementation("eager")  # Its backward pass is far quicker on short rows.
     pieces = model.get_input_embeddings()
-    pieces.sparse = True
+    # An output layer that shares them gives every piece a gradient.
+    output = model.get_output_embeddings()
+    pieces.sparse = output is None or output.weight is not pieces.weight
     pieces.requires_grad_(piece_rate > 0)
     layers = [p for p in model.parameters() if p.requires_grad and p is not pieces.weight]
     optimisers = [
         torch.optim.Adam([*layers, *others], lr=rate, fused=True),
-        *([torch.optim.SparseAdam([pieces.weight], lr=piece_rate)] if piece_rate else []),
     ]
+    if piece_rate:
+        kind = torch.optim.SparseAdam if pieces.sparse else torch.optim.Adam
+        optimisers.append(kind([pieces.weight], lr=piece_rate))
     schedules = [
         transformers.get_linear_schedule_with_warmup(optimiser, int(WARMUP_SHARE * steps), steps)
         for optimiser in optimisers

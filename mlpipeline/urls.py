@@ -1,6 +1,6 @@
 from django.urls import path
 
-from mlpipeline.views import gold, marking, runs, tools, trained_models, versions
+from mlpipeline.views import evaluation, gold, marking, runs, tools, trained_models, versions
 
 urlpatterns = [
     path("runs/", runs.runs, name="runs"),
@@ -28,4 +28,14 @@ urlpatterns = [
     path("tools/cluster/", tools.start_clustering, name="cluster"),
     path("gold/<id:pk>/train/", gold.start_training, name="gold_train"),
     path("gold/<id:pk>/predict/", gold.start_prediction, name="gold_predict"),
+    path("gold/<id:pk>/evaluate/", evaluation.evaluation, name="evaluation"),
+    path("gold/<id:pk>/validate/", evaluation.start_validation, name="start_validation"),
+    path("gold/<id:pk>/silver/", evaluation.score_silver, name="score_silver"),
+    path("gold/validations/<id:pk>/", evaluation.validation, name="validation"),
+    path(
+        "gold/validations/<id:pk>/errors/", evaluation.validation_errors, name="validation_errors"
+    ),
+    path(
+        "gold/validations/<id:pk>/resume/", evaluation.resume_validation, name="resume_validation"
+    ),
 ]

@@ -44,8 +44,8 @@ def adapt(
             )
             yield total / masked.sum().clamp(min=1)
 
-    # The output layer shares the pieces' vectors, so their gradient is not sparse.
-    pretrained.optimise(model, losses(), steps, progress, rate=settings.learning_rate, piece_rate=0)
+    rate = settings.learning_rate
+    pretrained.optimise(model, losses(), steps, progress, rate=rate, piece_rate=rate)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return steps

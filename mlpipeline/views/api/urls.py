@@ -1,4 +1,4 @@
-from mlpipeline.views.api import runs, status, tools, trained_models, versions
+from mlpipeline.views.api import evaluation, runs, status, tools, trained_models, versions
 from termloom.api.operations import route
 
 urlpatterns = [
@@ -27,4 +27,9 @@ urlpatterns = [
     route("cluster/", post=tools.cluster),
     route("gold-sets/<id:pk>/train/", post=tools.train_tagger),
     route("gold-sets/<id:pk>/predict/", post=tools.predict),
+    route("gold-sets/<id:pk>/validate/", post=evaluation.start_validation),
+    route("gold-sets/<id:pk>/silver/", post=evaluation.score_silver),
+    route("validations/<id:pk>/", get=evaluation.get_validation),
+    route("validations/<id:pk>/errors/", get=evaluation.list_validation_errors),
+    route("validations/<id:pk>/resume/", post=evaluation.resume_validation),
 ]

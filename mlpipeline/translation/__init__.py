@@ -1,0 +1,1 @@
+"""Translating terms, and checking each by its round trip. No Django."""

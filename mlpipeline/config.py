@@ -124,6 +124,30 @@ class ReviewSettings(Section):
         return self
 
 
+class RelationSettings(TrainingSettings):
+    window: int = Field(40, ge=0, description="The most tokens between a pair's two mentions.")
+    titles: bool = Field(True, description="Also pair a title's concepts with other sentences'.")
+    bag_size: int = Field(16, ge=1, le=256, description="The most sentences in a pair's bag.")
+    negatives: float = Field(4, gt=0, description="The most negative bags for each positive one.")
+    held_out: float = Field(
+        0.1, ge=0, le=0.3, description="The share of pairs for validation, and again for the test."
+    )
+    hide_names: bool = Field(True, description="The sentence shows a mention's type, not its name.")
+    prominence: bool = Field(True, description="Weigh how prominent a pair is in its document.")
+    min_triples: int = Field(
+        20, ge=1, description="A relation is learnt if this many of its triples have sentences."
+    )
+
+
+class ExtractionSettings(Section):
+    threshold: float = Field(
+        0, ge=0, lt=1, description="A triple needs a sentence above this; 0 calibrates it."
+    )
+    negation: bool = Field(True, description="A sentence that denies a relation is no evidence.")
+    sentences: int = Field(16, ge=0, description="The most sentences read for a pair; 0 is all.")
+    questions: int = Field(5000, ge=0, description="The most triples to queue for review.")
+
+
 class Settings(Section):
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds every random choice.")
     seeds: SeedSettings
@@ -136,6 +160,8 @@ class Settings(Section):
     scorer: ScorerSettings
     grouping: GroupingSettings
     review: ReviewSettings
+    relations: RelationSettings
+    extraction: ExtractionSettings
 
     def described(self) -> Iterator[tuple[str, Any, str]]:
         """Each setting's key, value and meaning."""
@@ -160,6 +186,11 @@ DEFAULTS: Overrides = {
     "encoder.max_epochs": 12,
     "encoder.batch_size": 128,
     "encoder.learning_rate": 3e-4,
+    "relations.layers": 3,
+    "relations.steps": 400,
+    "relations.max_epochs": 2,
+    "relations.batch_size": 16,
+    "relations.learning_rate": 2e-4,
 }
 # What changes for a tagger that is trained on a gold set, by the set's language.
 GOLD_DEFAULTS: dict[str, Overrides] = {
@@ -191,6 +222,9 @@ PRESETS: dict[str, Overrides] = {
         "encoder.model": "GanjinZero/coder_eng_pp",
         "encoder.layers": 0,
         "encoder.learning_rate": 2e-5,
+        "relations.model": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract",
+        "relations.layers": 0,
+        "relations.learning_rate": 3e-5,
     },
 }
 RECIPES: dict[str, Overrides] = {
@@ -215,6 +249,14 @@ RECIPES: dict[str, Overrides] = {
         "discovery.min_confidence": 0,
         "discovery.abbreviations": False,
         "grouping.method": "components",
+        "relations.window": 10,
+        "relations.titles": False,
+        "relations.held_out": 1 / 102,
+        "relations.hide_names": False,
+        "relations.prominence": False,
+        "extraction.threshold": 0.5,
+        "extraction.negation": False,
+        "extraction.sentences": 0,
     },
 }
 

@@ -1,0 +1,1 @@
+"""Relations between concepts: their types, and the triples that state them."""

@@ -1,0 +1,1 @@
+"""Relation extraction by distant supervision, after BIOS section 3.6. No Django."""

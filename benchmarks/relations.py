@@ -5,7 +5,7 @@ of training, as positive and as negative, and prediction reads nothing but the t
 """
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import product
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from kg.text.spans import Counts
 from mlpipeline import config
 from mlpipeline.relations import training
 from mlpipeline.relations.bags import Corpus, Known, by_pair, make_bags
-from mlpipeline.relations.extraction import read_passages
+from mlpipeline.relations.extraction import read_passages, to_ask
 from mlpipeline.relations.model import Model
 from mlpipeline.relations.outputs import Outputs
 from mlpipeline.relations.passages import Mention, find_passages
@@ -74,18 +74,19 @@ class Task:
                 found.gold.add((int(cells[0]), *ends))
         return found
 
-    def passages(self, abstracts, settings):
-        texts, types = self.corpus.texts, self.corpus.types
-        return [
-            passage
-            for document, own in abstracts.mentions.items()
-            for passage in find_passages(
-                document, texts[document], *own, types, OUTPUTS, settings.relations
+    def passages(self, abstracts, settings, without=()):
+        corpus = self.corpus
+        for document, (title_length, mentions) in abstracts.mentions.items():
+            text, own = corpus.texts[document], settings.relations
+            found = find_passages(
+                document, text, title_length, mentions, corpus.types, OUTPUTS, own
             )
-        ]
+            corpus.mentions[document] = mentions
+            corpus.passages[document] = [each for each in found if each.pair not in without]
+        return [each for document in abstracts.mentions for each in corpus.passages[document]]
 
     def trainable(self, settings):
-        return [p for p in self.passages(self.text, settings) if p.pair not in self.left_out]
+        return self.passages(self.text, settings, without=self.left_out)
 
     def scores(self, said):
         gold = self.scored.gold
@@ -99,7 +100,7 @@ def learn(task, settings, encode, decided=()):
     bags = make_bags(pairs, known, task.corpus, OUTPUTS, settings.relations)
     model = Model(settings.relations.model, OUTPUTS, settings.relations, encode)
     training.train(model, bags, task.corpus, settings.seed)
-    if not settings.extraction.threshold:
+    if settings.relations.calibrate:
         training.calibrate(model, bags, task.corpus)
     return model
 
@@ -114,13 +115,9 @@ def measure(task, model, settings):
 def simulated_decisions(task, model, settings):
     """The triples that the queue would ask first, answered from the training text's gold."""
     unknown = [passage for passage in task.trainable(settings) if passage.pair not in task.ctd]
-    readings = defaultdict(list)
-    for reading in read_passages(model, unknown, task.corpus, settings.extraction):
-        readings[reading.triple].append(reading)
-    best = [max(own, key=lambda reading: reading.chance) for own in readings.values()]
+    asked = to_ask(read_passages(model, unknown, task.corpus, settings.extraction), DECISIONS)
     true = {(head, CAUSES, tail) for _, head, tail in task.text.gold}
-    asked = sorted(best, key=lambda reading: -reading.doubt)[:DECISIONS]
-    return [Known(*reading.triple, reading.triple in true, True) for reading in asked]
+    return [Known(*each.best.triple, each.best.triple in true, True) for each in asked]
 
 
 def main():

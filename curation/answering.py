@@ -26,6 +26,7 @@ class Details(NamedTuple):
     comment: str = ""
     token: str = ""
     reviewer: str = ""  # who gave the answer, if not the person who records it
+    relation: str = ""  # the one that holds instead, or its reverse
 
 
 def ids_in(subject: str, name: str, count: int) -> list[int]:

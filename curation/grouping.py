@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 
 from rapidfuzz.fuzz import token_sort_ratio
 
-from curation.verdicts import APART, OF_CONCEPTS, Statement, Verdict
+from curation.verdicts import APART, OF_CONCEPTS, RELATING, Statement, Verdict
 from kg.graph.members import APPROVED, CANDIDATE, DEPRECATED, Member, Summary, summarise
 from kg.graph.partition import Partition
 from kg.types.scheme import as_vote
@@ -127,7 +127,7 @@ def _likeness(a: Member, b: Member) -> float:
 def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[list[int], Summary]]:
     """Each concept's terms and summary. `statements` are in log order, so the last one wins."""
     rejected = {s.left for s in statements if s.verdict == Verdict.NOT_A_TERM}
-    asked = (Verdict.UNSURE, Verdict.BOUNDARY)
+    asked = (Verdict.UNSURE, Verdict.BOUNDARY, Verdict.UNRELATED)
     named = {term for s in statements if s.verdict not in asked for term in s.terms}
     accepted = {s.left: as_vote(s.value) for s in statements if s.verdict == Verdict.IS_TERM}
     present = {
@@ -181,6 +181,13 @@ def contradicted(
             give_way(links)
         if new.verdict in _OPPOSITE:
             give_way([s for s in kept if (s.verdict, s.left) == (_OPPOSITE[new.verdict], new.left)])
+    if relating := [s for s in proposed if s.verdict in RELATING]:
+        group_of = arrange(members, kept + separations).root.get
+        for new in relating:
+            if triple := new.triple(group_of):
+                give_way(
+                    [s for s in kept if s.triple(group_of) == triple and s.denies != new.denies]
+                )
     if merges := _links(proposed, [Verdict.SAME]):
         partition = arrange(members, kept + separations)
         for a, b in merges:

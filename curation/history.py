@@ -27,6 +27,8 @@ PHRASES = {
     Verdict.DEFINITION: "is defined as",
     Verdict.NOTE: "has the note",
     Verdict.MAPPING: "maps to",
+    Verdict.RELATED: "{relation}",
+    Verdict.UNRELATED: "not “{relation}”",
 }
 
 
@@ -69,6 +71,8 @@ def detail_of(decision: Decision) -> str:
     value = decision.value or []
     if not isinstance(value, dict):
         return "; ".join(value[-1:] if decision.verdict == Verdict.IS_TERM else value)
+    if "relation" in value:
+        return value["relation"]
     if decision.verdict == Verdict.STATUS:
         return value["status"]
     if decision.verdict == Verdict.MAPPING:
@@ -83,13 +87,18 @@ def detail_of(decision: Decision) -> str:
     )
 
 
+def _worded(decision: Decision) -> tuple[str, str]:
+    phrase, detail = PHRASES[Verdict(decision.verdict)], detail_of(decision)
+    return (phrase.format(relation=detail), "") if "{relation}" in phrase else (phrase, detail)
+
+
 def _line(judgement: Judgement, user: User) -> Line:
     decisions = list(judgement.decisions.all())
     undone = hasattr(judgement, "undone_by")
     statuses = {decision.status for decision in decisions} | ({Status.UNDONE} if undone else set())
     return Line(
         judgement,
-        [(d, PHRASES[Verdict(d.verdict)], detail_of(d)) for d in decisions[:SHOWN_DECISIONS]],
+        [(d, *_worded(d)) for d in decisions[:SHOWN_DECISIONS]],
         more=max(len(decisions) - SHOWN_DECISIONS, 0),
         status=next((status for status in Status if status in statuses), None),
         can_undo=not undone and user.is_curator and (user.is_admin or judgement.author == user),

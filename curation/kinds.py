@@ -10,6 +10,8 @@ from curation.queue import Item, open_count
 from curation.synonyms import answers as synonyms
 from curation.synonyms.cards import build_card
 from curation.terms import boundaries, candidates, cards
+from curation.triples import answers as triples
+from curation.triples.cards import triple_card
 from curation.verdicts import Statement
 from kg.errors import UserError
 from termloom.accounts.models import User
@@ -61,6 +63,11 @@ KINDS = {
             mappings.QUEUE, "Mappings", "Which entry is this concept?", "mappings",
             mappings.ANSWERS, mappings.answer_mapping, mappings.statements_for, mapping_card,
             lambda subject: mappings.parts_of(subject)[:1], mappings.encoded,
+        ),
+        Kind(
+            triples.QUEUE, "Relations", "Does this relation hold?", "relations",
+            triples.ANSWERS, triples.answer_triple, triples.statements_for, triple_card,
+            lambda subject: triples.parts_of(subject)[::2], triples.encoded,
         ),
     ]
 }  # fmt: skip

@@ -17,10 +17,12 @@ from curation.verdicts import APART, MARKING, Verdict
 from kg import database
 from kg.graph import store
 from kg.graph.members import Member
+from kg.relations.scheme import IS_A_ID
 
 # The queue whose items are about two concepts. The others are about one concept or one string.
 PAIRS = "synonym"
 MAPPINGS = "mapping"
+RELATIONS = "relation"
 # The priority of what a run would change in approved concepts.
 PROPOSALS_FIRST = 1e6
 LEASE_SECONDS = 15 * 60
@@ -47,7 +49,7 @@ _FILTERS = {
     "type": "(i.left_type = :type OR i.right_type = :type)",
     "language": "i.language = :language",
     "band": "i.band = :band",
-    "corpus": f"""CASE WHEN i.queue_id IN ('{PAIRS}', '{MAPPINGS}')
+    "corpus": f"""CASE WHEN i.queue_id IN ('{PAIRS}', '{MAPPINGS}', '{RELATIONS}')
         THEN {_IN_CORPUS.format("kg_occurrence", "i.left_id, i.right_id")}
         ELSE {_IN_CORPUS.format("kg_sighting", "COALESCE(i.right_id, i.left_id)")} END""",
 }
@@ -206,6 +208,7 @@ class Implications:
 
     def __init__(self, component: Component, outsiders: Mapping[int, Member]) -> None:
         self.component, members = component, component.members | dict(outsiders)
+        self.concept_of = {term: member.concept for term, member in members.items()}
         self.apart = {
             frozenset(members[term].concept for term in s.terms if term in members)
             for s in component.standing
@@ -238,6 +241,27 @@ class Implications:
         vocabulary = int(item.subject.rpartition(":")[2])
         is_settled = not item.left_concept or (item.left_concept, vocabulary) in self.mapped
         return "implied" if is_settled else "open"
+
+    @cached_property
+    def related(self) -> set[tuple[int | None, int, int | None]]:
+        """The decided triples, each with its relation's id, and a symmetric one both ways."""
+        found = set[tuple[int | None, int, int | None]]()
+        for s in self.component.standing:
+            if triple := s.triple(self.concept_of.get):
+                head, _, tail = triple
+                relation = IS_A_ID if s.is_a else s.value["id"]
+                found.add((head, relation, tail))
+                if not s.is_a and s.value["symmetric"]:
+                    found.add((tail, relation, head))
+        return found
+
+    def state_of_triple(
+        self, subject: str, head: int | None, tail: int | None, voted: str | None
+    ) -> str:
+        if voted and voted != Status.WAITING:
+            return "answered"
+        triple = head, int(subject.rpartition(":")[2]), tail
+        return "implied" if None in triple or head == tail or triple in self.related else "open"
 
     def state(
         self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
@@ -296,7 +320,8 @@ def synchronise(version: int, component: Component) -> None:
     implications = Implications(component, store.load_members(version, terms=outside))
     touching = f"{_ITEMS}, {_VOTED}{_FROM}"
     rows = database.select(
-        f"""{touching} i.left_id IN :terms AND (i.queue_id = '{PAIRS}' OR i.right_id IS NULL)
+        f"""{touching} i.left_id IN :terms
+        AND (i.queue_id IN ('{PAIRS}', '{RELATIONS}') OR i.right_id IS NULL)
         UNION {touching} i.right_id IN :terms""",
         version=version,
         terms=terms,
@@ -309,6 +334,9 @@ def synchronise(version: int, component: Component) -> None:
             state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
         elif item.queue == MAPPINGS:
             state = implications.state_of_mapping(item, voted)
+        elif item.queue == RELATIONS:
+            ends = item.left_concept, item.right_concept
+            state = implications.state_of_triple(item.subject, *ends, voted)
         else:
             state = implications.state_of_string(item.right or item.left, voted)
         if state != item.state:

@@ -1,7 +1,12 @@
 """What a decision can say, as plain data."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, NamedTuple
+
+from kg.relations.scheme import IS_A
+
+Triple = tuple[int, str, int]
 
 
 class Verdict(StrEnum):
@@ -24,11 +29,15 @@ class Verdict(StrEnum):
     MAPPING = "mapping"  # its value has the `vocabulary`, `match`, `code` and `label`
     PIN = "pin"  # the right term was in the left one's concept when that got its status
     REANCHOR = "reanchor"  # what was said of the right term's concept now goes with the left term
+    # Left is the head and right the tail. The value has the `relation`, its `id` and `symmetric`.
+    RELATED = "related"
+    UNRELATED = "unrelated"
 
 
 APART = frozenset({Verdict.DIFFERENT, Verdict.BROADER, Verdict.NARROWER})
 MARKING = frozenset({Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.BOUNDARY})
 OF_CONCEPTS = frozenset({Verdict.STATUS, Verdict.DEFINITION, Verdict.NOTE, Verdict.MAPPING})
+RELATING = frozenset({Verdict.RELATED, Verdict.UNRELATED, Verdict.BROADER, Verdict.NARROWER})
 # The two terms of these are regrouped together.
 TYING = frozenset({Verdict.SAME, Verdict.PIN, Verdict.REANCHOR})
 
@@ -52,3 +61,20 @@ class Statement(NamedTuple):
         """(narrower term, broader term), if the statement orders them."""
         orders = {Verdict.NARROWER.value: self.terms, Verdict.BROADER.value: self.terms[::-1]}
         return orders.get(self.verdict)
+
+    def triple(self, named: Callable[[int], int | None]) -> Triple | None:
+        """What it affirms or denies, with each term `named` by its concept or its group."""
+        if self.verdict not in RELATING:
+            return None
+        head, tail = map(named, self.is_a or self.terms)
+        if head is None or tail is None or head == tail:
+            return None
+        if self.is_a:
+            return head, IS_A, tail
+        if self.value["symmetric"] and tail < head:
+            head, tail = tail, head
+        return head, self.value["relation"], tail
+
+    @property
+    def denies(self) -> bool:
+        return self.verdict == Verdict.UNRELATED

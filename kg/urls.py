@@ -1,12 +1,12 @@
-from django.urls import path
+from django.urls import include, path
 
-from kg.views import browse, charts, documents, jobs, relations, sources, types
+from kg.views import browse, charts, documents, jobs, sources, types
 
 urlpatterns = [
     path("concepts/", browse.concepts, name="concepts"),
     path("concepts/charts/", charts.charts, name="charts"),
     path("concepts/<curie:curie>/", browse.concept, name="concept"),
-    path("concepts/<curie:narrower>/is-a/<curie:broader>/", relations.is_a, name="is_a"),
+    path("concepts/", include("kg.views.relation_urls")),
     path("terms/<id:pk>/", browse.term, name="term"),
     path("documents/<id:pk>/", documents.document, name="document"),
     path("sources/", sources.sources, name="sources"),

@@ -7,8 +7,9 @@ from curation.models import GoldSet
 from kg.errors import UserError
 from kg.models import Job, Source
 from mlpipeline import config, lineage
+from mlpipeline.relation_sources import has_triples
 from mlpipeline.sources import Selection
-from mlpipeline.stages import PUBLISH, STAGES, TITLES
+from mlpipeline.stages import PUBLISH, RELATION_STAGES, STAGES, TITLES
 
 MODEL_STAGES = [stage for stage in STAGES.values() if stage.model]
 
@@ -51,14 +52,15 @@ class Choices:
     @property
     def stages(self) -> list[str]:
         names = list(TITLES)
-        return names[: names.index(self.until) + 1]
+        left_out = () if has_triples() else RELATION_STAGES
+        return [name for name in names[: names.index(self.until) + 1] if name not in left_out]
 
     @property
     def redone(self) -> list[str]:
         """Kept models are never redone."""
         kept = {stage.name for stage in MODEL_STAGES if self.keep_models}
-        later = self.stages[self.stages.index(self.redo) :] if self.redo else []
-        return [name for name in later if name not in kept]
+        later = list(TITLES)[list(TITLES).index(self.redo) :] if self.redo else []
+        return [name for name in self.stages if name in later and name not in kept]
 
     def selection(self, position: int) -> Selection:
         return Selection(self.corpora, self.vocabularies, self.gold_sets, position)
@@ -68,6 +70,8 @@ class Choices:
         for name in (self.until, self.redo or PUBLISH):
             if name not in TITLES:
                 raise UserError(f"'{name}' is not one of: {', '.join(TITLES)}.")
+        if {self.until, self.redo} & set(RELATION_STAGES) and not has_triples():
+            raise UserError("The relation stages need triples to learn from. Import some first.")
         if self.redo and self.redo not in self.stages:
             raise UserError(f"The run would stop after '{self.until}', before '{self.redo}'.")
         for what, known in offered().items():
@@ -87,14 +91,16 @@ class Choices:
         if self.retrain or self.redo in {stage.name for stage in MODEL_STAGES}:
             raise UserError("A run cannot both keep the models and train them again.")
         made, before = lineage.artifacts_of(live.pk), Choices.of_live_run().settings
-        for stage in MODEL_STAGES:
+        # A run without triples had no relation model, and this one may train the first.
+        kept = [s for s in MODEL_STAGES if s.name in made or s.name not in RELATION_STAGES]
+        for stage in kept:
             is_there = {"documents", stage.name} <= made.keys()
             if not is_there or made[stage.name].recipe["version"] != stage.version:
                 raise UserError(
                     f"The models of run {live.pk} are missing or were made by an earlier "
                     "Termloom, so they cannot be kept. Start a full run."
                 )
-        read = {name for stage in MODEL_STAGES for name in stage.settings.split()}
+        read = {name for stage in kept for name in stage.settings.split()}
         for key, value, _ in sorted(set(before.described()) - set(self.settings.described())):
             if {key, key.partition(".")[0]} & read:
                 raise UserError(

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from curation.relations import is_a_relations
+from curation.relations import all_edges
+from curation.verdicts import Triple
 from kg import database
 from kg.errors import UserError
 from kg.models import GraphVersion, Term
+from kg.relations.scheme import IS_A
 from mlpipeline import gold_scores, lineage
 from mlpipeline.artifacts import Report
 from mlpipeline.models import Comparison
@@ -34,12 +36,13 @@ class Named(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A term; a merged or split concept with its parts; or a concept and the broader one."""
+    """A term; a merged or split concept with its parts; or a head and its tail."""
 
     subject: Named
     mentions: int
     parts: list[Named]
     more_parts: int
+    relation: str = ""
 
 
 def _members(version: int) -> pl.DataFrame:
@@ -70,16 +73,18 @@ def _unions(whole: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
     return several.sort("mentions", descending=True, maintain_order=True)
 
 
-def _relations(pairs: set[tuple[int, int]], members: pl.DataFrame) -> pl.DataFrame:
+def _relations(triples: set[Triple], members: pl.DataFrame) -> pl.DataFrame:
     leaders = members.unique("concept", keep="first", maintain_order=True)
     broader = leaders.select(part="concept", part_terms=pl.concat_list("term"))
-    found = tables.table({"concept": int, "part": int}, pairs).join(leaders, on="concept")
-    found = found.join(broader, on="part").sort("concept", "part")
+    found = tables.table({"concept": int, "relation": str, "part": int}, triples).join(
+        leaders, on="concept"
+    )
+    found = found.join(broader, on="part").sort("concept", "part", "relation")
     return found.with_columns(part_concepts=pl.concat_list("part"))
 
 
 def _differences(
-    old: pl.DataFrame, new: pl.DataFrame, relations: Sequence[set[tuple[int, int]]]
+    old: pl.DataFrame, new: pl.DataFrame, relations: Sequence[set[Triple]]
 ) -> dict[str, pl.DataFrame]:
     before, after = relations
     found = (
@@ -114,14 +119,15 @@ def compare(old: GraphVersion | None, new: GraphVersion) -> Comparison:
     with database.snapshot():
         scores = list(gold_scores.scores(versions))
         members = [_members(version.pk) for version in versions if old]
-        relations = [set(is_a_relations(version.pk)) for version in versions if old]
+        relations = [{edge.triple for edge in all_edges(version.pk)} for version in versions if old]
     found = Comparison(new_id=new.job_id, scores=scores, sizes={}, changes={}, objections=[])
     if old:
         differences = _differences(members[0], members[1], relations)
 
         def build(folder: Path) -> Report:
             for kind, rows in differences.items():
-                columns = rows.select("concept", "term", "mentions", "part_concepts", "part_terms")
+                names = "concept", "term", "mentions", "part_concepts", "part_terms", "^relation$"
+                columns = rows.select(names)
                 columns.write_parquet(folder / f"{kind}.parquet")
             return {}
 
@@ -146,7 +152,7 @@ def changes(comparison: Comparison, kind: str, offset: int, limit: int) -> list[
     if (artifact := lineage.artifact_store().get(comparison.artifact)) is None:
         return None
     rows = artifact.rows(kind, offset, limit).rows()
-    terms = {t for _, term, _, _, parts in rows for t in (term, *parts[:PARTS_SHOWN])}
+    terms = {t for _, term, _, _, parts, *_ in rows for t in (term, *parts[:PARTS_SHOWN])}
     texts = dict(Term.objects.filter(pk__in=terms).values_list("pk", "text"))
     return [
         Change(
@@ -154,6 +160,7 @@ def changes(comparison: Comparison, kind: str, offset: int, limit: int) -> list[
             mentions,
             [Named(c, t, texts[t]) for c, t in zip(concepts, parts[:PARTS_SHOWN], strict=False)],
             max(len(parts) - PARTS_SHOWN, 0),
+            *relation or [IS_A] * ("relations" in kind),  # Earlier lists had only is-a.
         )
-        for concept, term, mentions, concepts, parts in rows
+        for concept, term, mentions, concepts, parts, *relation in rows
     ]

@@ -133,7 +133,10 @@ class RelationSettings(TrainingSettings):
         0.1, ge=0, le=0.3, description="The share of pairs for validation, and again for the test."
     )
     hide_names: bool = Field(True, description="The sentence shows a mention's type, not its name.")
-    prominence: bool = Field(True, description="Weigh how prominent a pair is in its document.")
+    document_weight: float = Field(
+        0.5, ge=0, le=1, description="The say of a linear model that reads the whole document."
+    )
+    calibrate: bool = Field(True, description="Choose each threshold on validation pairs, not 0.5.")
     min_triples: int = Field(
         20, ge=1, description="A relation is learnt if this many of its triples have sentences."
     )
@@ -141,7 +144,7 @@ class RelationSettings(TrainingSettings):
 
 class ExtractionSettings(Section):
     threshold: float = Field(
-        0, ge=0, lt=1, description="A triple needs a sentence above this; 0 calibrates it."
+        0, ge=0, lt=1, description="A triple needs a sentence above this; 0 is the model's own."
     )
     negation: bool = Field(True, description="A sentence that denies a relation is no evidence.")
     sentences: int = Field(16, ge=0, description="The most sentences read for a pair; 0 is all.")
@@ -253,8 +256,8 @@ RECIPES: dict[str, Overrides] = {
         "relations.titles": False,
         "relations.held_out": 1 / 102,
         "relations.hide_names": False,
-        "relations.prominence": False,
-        "extraction.threshold": 0.5,
+        "relations.document_weight": 0,
+        "relations.calibrate": False,
         "extraction.negation": False,
         "extraction.sentences": 0,
     },

@@ -71,7 +71,8 @@ def plan(choices: Choices, details: Run | None = None) -> Plan:
         else:
             actions[name] = EXTEND if maker.extends(STAGES[name], keys) else RUN
     documents, entries = (
-        selection.imports(kind).aggregate(n=Sum("added", default=0))["n"] for kind in Source.Kind
+        selection.imports(kind).aggregate(n=Sum("added", default=0))["n"]
+        for kind in (Source.Kind.CORPUS, Source.Kind.VOCABULARY)
     )
     read = earlier["documents"].report["rows"] if "documents" in earlier else 0
     nominal = {
@@ -95,7 +96,8 @@ def is_live_already(keys: dict[str, str], choices: Choices) -> bool:
     if live is None or PUBLISH in choices.redone:
         return False
     own = lineage.keys_of(live.pk)
-    return all(name in keys and own.get(name) == keys[name] for name in PUBLISHED)
+    written = [name for name in PUBLISHED if name in own or name in choices.stages]
+    return all(name in keys and own.get(name) == keys[name] for name in written)
 
 
 def _source_keys(selection: Selection) -> dict[str, str]:
@@ -134,6 +136,8 @@ def _nominal(
         "neighbours": 2 + (0.00015 if is_extending else 0.0003) * terms,
         "pairs": 2 + 0.0002 * terms,
         "grouping": 0.00005 * terms,
+        "relations": 5 + 0.005 * documents + 0.3 * _steps(settings.relations, 3 * documents),
+        "extraction": 3 + 0.04 * documents,
         PUBLISH: 0.0001 * terms + 0.001 * documents,
     }
 

@@ -10,8 +10,10 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from curation import history
 from curation.models import Change, Decision, Judgement, Status
-from curation.verdicts import MARKING
-from kg.models import Document, Job, Membership, Source, VocabularyEntry
+from curation.queue import RELATIONS
+from curation.relations import Edge
+from curation.verdicts import MARKING, RELATING
+from kg.models import Document, GraphVersion, Job, Membership, Source, VocabularyEntry
 from mlpipeline import lineage
 from mlpipeline.models import StageRun, VersionEvent
 from mlpipeline.sources import TAUGHT
@@ -20,8 +22,9 @@ from termloom.accounts.models import User
 
 MODELS = {stage.name: stage.model for stage in [*STAGES.values(), GOLD_TAGGER] if stage.model}
 FINDING, GROUPING = ("annotator", "tagger"), ("encoder", "scorer")
+RELATING_MODELS = ("relations", "encoder")
 # The decisions that each of these source tables holds.
-_LEARNED = {"decisions": TAUGHT, "rules": MARKING}
+_LEARNED = {"decisions": TAUGHT, "rules": MARKING, "relation_decisions": RELATING}
 
 
 class Trail(NamedTuple):
@@ -57,14 +60,24 @@ def of_judgement(judgement: Judgement) -> Trail | None:
     """The run that was live when it was made, and the models if they raised the question."""
     events = VersionEvent.objects.filter(action__in=VersionEvent.GOING_LIVE)
     event = events.filter(position__lt=judgement.pk).select_related("run").order_by("pk").last()
-    return trail(event.run, GROUPING if "band" in judgement.evidence else ()) if event else None
+    askers = RELATING_MODELS if judgement.subject.startswith(f"{RELATIONS}:") else GROUPING
+    return trail(event.run, askers if "band" in judgement.evidence else ()) if event else None
+
+
+def of_edge(version: GraphVersion, edge: Edge) -> Trail | None:
+    """None for one that only a curator stated."""
+    if edge.chance is None and not edge.imports:
+        return None
+    sources = list(Source.objects.filter(pk__in=edge.imports))
+    return trail(version.job, () if edge.chance is None else RELATING_MODELS, sources)
 
 
 def decisions_used(model: StageRun, user: User) -> QuerySet[Judgement]:
     """The judgements behind the decisions that it was trained on, if the user may see them."""
     data = (model.model_record or {}).get("training_data", {})
     used = Decision.objects.none()
-    for name in _LEARNED.keys() & data.keys():
+    # The relation model reads the others' output, but learns only from decisions on triples.
+    for name in ({"relation_decisions"} & data.keys()) or _LEARNED.keys() & data.keys():
         changes = Change.objects.filter(decision=OuterRef("pk"), cause__lte=data[name]["position"])
         used = Decision.objects.alias(then=Subquery(changes.order_by("-pk").values("after")[:1]))
         used = used.filter(verdict__in=_LEARNED[name], then=Status.STANDING)

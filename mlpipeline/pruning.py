@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from curation.models import QueueCount, ReviewItem
 from kg import database, jobs
@@ -13,8 +14,10 @@ from kg.models import (
     Graph,
     GraphVersion,
     Job,
+    MatchedEnd,
     Membership,
     Occurrence,
+    PredictedTriple,
     Search,
     Sighting,
     Tagging,
@@ -33,7 +36,15 @@ def _kept_versions() -> list[int]:
 def prune_versions() -> None:
     """All but the live, the previous and the held one. Call it under the publishing lock."""
     for version in GraphVersion.objects.exclude(pk__in=_kept_versions()):
-        owned = (ReviewItem, QueueCount, ChangedConcept, ConceptState, Membership, Correction)
+        owned: tuple[Any, ...] = (
+            ReviewItem,
+            QueueCount,
+            ChangedConcept,
+            ConceptState,
+            Membership,
+            Correction,
+        )
+        owned += (MatchedEnd, PredictedTriple)
         for model in owned:
             database.delete_in_batches(model.objects.filter(version=version))
         with database.writing():

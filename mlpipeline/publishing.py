@@ -24,12 +24,13 @@ from kg.types.editing import ensure_types
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.models import VersionEvent
 from mlpipeline.pruning import prune_versions
+from mlpipeline.relation_sources import write_relations
 from mlpipeline.sources import Selection
 from termloom.accounts.models import User
 
 PHASES = 6
 # The stages whose outputs a version is written from.
-PUBLISHED = ("discovery", "questions", "grouping")
+PUBLISHED = ("discovery", "questions", "grouping", "extraction")
 
 Action = VersionEvent.Action
 # Gives the reasons why a version must not go live unseen.
@@ -135,6 +136,7 @@ def _write(
     doubts = grouping.table("doubts").iter_rows()
     enqueue(version.pk, (Pair(ids[a], ids[b], *rest) for a, b, *rest in doubts), graph, concepts)
     _ask(reporter, version, made["questions"], graph)
+    write_relations(version.pk, made.get("extraction"), ids, graph, concepts)
     database.refresh_statistics()
     recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
     replay.relearn(version.pk)

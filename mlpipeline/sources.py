@@ -15,7 +15,7 @@ from curation.gold import marked
 from curation.models import Change, GoldSet, GoldVersion
 from curation.regrouping import standing_at
 from curation.terms.rules import rules_of
-from curation.verdicts import APART, MARKING, Verdict
+from curation.verdicts import APART, MARKING, RELATING, Verdict
 from kg import database
 from kg.annotated.records import without_overlaps
 from kg.models import (
@@ -27,7 +27,8 @@ from kg.models import (
     Term,
     VocabularyEntry,
 )
-from mlpipeline.stages import tables
+from mlpipeline import relation_sources
+from mlpipeline.stages import relation_tables, tables
 
 TAUGHT = {Verdict.SAME, Verdict.NOT_A_TERM, *APART}
 
@@ -42,7 +43,7 @@ class Selection:
     position: int | None = None  # of the last judgement to learn from; None is the last Retrain's
 
     def imports(self, kind: str) -> QuerySet[Import]:
-        chosen = self.corpora if kind == Source.Kind.CORPUS else self.vocabularies
+        chosen = {"corpus": self.corpora, "vocabulary": self.vocabularies}.get(kind)
         found = Import.objects.filter(finished=True, source__kind=kind).order_by("pk")
         found = found.filter(source__withdrawn=False)
         return found if chosen is None else found.filter(source__in=chosen)
@@ -94,6 +95,12 @@ def _vocabulary_state(selection: Selection) -> State:
     imports = selection.imports(Source.Kind.VOCABULARY)
     content = list(imports.values_list("pk", "source__name"))
     return _state(tables.VOCABULARY, content, sources=_named(imports))
+
+
+def _triples_state(selection: Selection) -> State:
+    imports = selection.imports(Source.Kind.TRIPLES)
+    content = list(imports.values_list("pk", flat=True))
+    return _state(relation_tables.TRIPLES, content, sources=_named(imports))
 
 
 def _log_state(schema: tables.Schema, verdicts: Collection[str], selection: Selection) -> State:
@@ -181,4 +188,16 @@ SOURCES = {
     "decisions": Reader(decisions, partial(_log_state, tables.DECISIONS, TAUGHT)),
     "rules": Reader(rules, partial(_log_state, tables.RULES, MARKING)),
     "gold": Reader(gold, _gold_state),
+    "relation_types": Reader(
+        lambda _: relation_sources.relation_types(),
+        lambda _: _state(relation_tables.TYPES, relation_sources.relation_types().rows()),
+    ),
+    "triples": Reader(
+        lambda selection: relation_sources.triples(selection.imports(Source.Kind.TRIPLES)),
+        _triples_state,
+    ),
+    "relation_decisions": Reader(
+        lambda selection: relation_sources.decisions(selection.log_position()),
+        partial(_log_state, relation_tables.DECISIONS, RELATING),
+    ),
 }

@@ -1,4 +1,4 @@
-"""The live graph as files. It is here because the graph's is-a relations are decisions."""
+"""The live graph as files. It is here because decisions overlay its relations."""
 
 from collections import Counter
 from collections.abc import Callable, Collection

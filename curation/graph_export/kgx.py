@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TextIO
 
 from curation.graph_export.cells import piped, without_controls
-from curation.graph_export.records import GraphRecords, Source
-from curation.relations import IS_A
+from curation.graph_export.records import GraphRecords
+from curation.relations import Origin
 from kg.annotated.records import Losses
 from kg.exporting import guarded, text_file
 from kg.graph.members import DEPRECATED
+from kg.relations.scheme import INTERACTION, IS_A
 
 NODE_COLUMNS = (
     "id category name synonym xref semantic_type provided_by deprecated replaced_by "
@@ -47,13 +48,24 @@ CATEGORIES = {
     "medical device": "Device",
     "research device": "Device",
 }
-PREDICATES = {IS_A: "subclass_of"}
+PREDICATES = {
+    IS_A: "subclass_of",
+    "part of": "part_of",
+    "may treat": "treats_or_applied_or_studied_to_treat",
+    "involved in": "participates_in",
+    "found in taxon": "in_taxon",
+    "active ingredient in": "is_active_ingredient_of",
+    "expressed in": "expressed_in",
+    "may cause": "contributes_to",
+    "encoded by": "gene_product_of",
+    INTERACTION: "interacts_with",
+}
 ANY_PREDICATE = "related_to"
 # knowledge_level and agent_type
 PROVENANCE = {
-    Source.CURATED: ("knowledge_assertion", "manual_agent"),
-    Source.PREDICTED: ("prediction", "text_mining_agent"),
-    Source.IMPORTED: ("knowledge_assertion", "not_provided"),
+    Origin.CURATED: ("knowledge_assertion", "manual_agent"),
+    Origin.PREDICTED: ("prediction", "text_mining_agent"),
+    Origin.IMPORTED: ("knowledge_assertion", "not_provided"),
 }
 
 

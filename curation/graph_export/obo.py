@@ -8,11 +8,11 @@ from django.conf import settings
 
 from curation.graph_export.cells import without_controls
 from curation.graph_export.records import ConceptRecord, GraphRecords
-from curation.relations import IS_A
 from kg.annotated.records import Losses
 from kg.exporting import text_file
 from kg.graph.identifiers import STATUS_NAMESPACE, concept_namespace, slug
 from kg.graph.members import DEPRECATED
+from kg.relations.scheme import IS_A
 
 _SPECIAL = re.compile(r"[\\!{}]")
 _SPECIAL_IN_QUOTES = re.compile(r'[\\"]')

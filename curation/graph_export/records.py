@@ -4,12 +4,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from curation.regrouping import statements
-from curation.relations import IS_A, is_a_relations
+from curation.relations import HEAD, Origin, edges_of
 from curation.scope import WHOLE, Scope
 from curation.terminology.facts import Mapping, all_facts, replacements
 from kg import database
@@ -17,17 +18,12 @@ from kg.graph import ledger
 from kg.graph.identifiers import UMLS_CODES, code_curie, type_curie
 from kg.graph.ledger import curie
 from kg.graph.members import APPROVED, CANDIDATE
+from kg.relations.scheme import IS_A
 from kg.snapshots import Progress
 from kg.text.keys import language_of
 from kg.types.editing import current_scheme
 
 CONCEPTS_PER_QUERY = 2000
-
-
-class Source(StrEnum):
-    IMPORTED = "imported"
-    PREDICTED = "predicted"
-    CURATED = "curated"
 
 
 class Detail(StrEnum):
@@ -59,7 +55,7 @@ class TermRecord(NamedTuple):
 class Relation(NamedTuple):
     name: str
     tail: str
-    source: Source
+    source: Origin
     type_name: str = ""  # if the tail is a finer type
 
 
@@ -110,12 +106,10 @@ class GraphRecords:
 
     def concepts(self) -> Iterator[ConceptRecord]:
         """In the order of their ids, and then the types."""
-        decided: dict[int, list[Relation]] = defaultdict(list)
-        pairs, facts = is_a_relations(self.version), all_facts(self.version)
+        facts = all_facts(self.version)
         heirs = replacements(self.version, list(facts.values()))
-        linked = self._in_scope({*(tail for _, tail in pairs), *filter(None, heirs.values())})
-        for head, tail in pairs:
-            decided[head].append(Relation(IS_A, curie(tail), Source.CURATED))
+        linked = self._in_scope(set(filter(None, heirs.values())))
+        relations_from = lru_cache(maxsize=1)(self._relations_from)
         checked = _checked_terms()
         finer: dict[str, Relation] = {}
         for number, rows in groupby(self._term_rows(), itemgetter(0)):
@@ -130,11 +124,11 @@ class GraphRecords:
                 )
             for name in finer_types:
                 if name not in finer:
-                    finer[name] = Relation(IS_A, type_curie(name), Source.PREDICTED, name)
-            relations = [each for each in decided.get(number, ()) if each.tail in linked]
-            self.beyond += len(decided.get(number, ())) - len(relations)
-            relations += [finer[name] for name in finer_types]
-            yield self._counted(concept._replace(relations=relations))
+                    finer[name] = Relation(IS_A, type_curie(name), Origin.PREDICTED, name)
+            relations, beyond = relations_from(number - (number - 1) % CONCEPTS_PER_QUERY)
+            self.beyond += beyond[number]
+            stated = [*relations.get(number, ()), *(finer[name] for name in finer_types)]
+            yield self._counted(concept._replace(relations=stated))
         scheme = current_scheme()
         for name in sorted(finer):
             self.totals["types"] += 1
@@ -162,6 +156,18 @@ class GraphRecords:
                     self.totals["retired"] += 1
                     self.details[Detail.RETIRED] += 1
                     yield Retired(curie(number), name, curie(heir) if heir else "")
+
+    def _relations_from(self, first: int) -> tuple[dict[int, list[Relation]], Counter[int]]:
+        """By head, for one range of ids: its relations, and how many lead out of the scope."""
+        edges = edges_of(self.version, range(first, first + CONCEPTS_PER_QUERY), [HEAD])
+        linked = self._in_scope({edge.tail for edge in edges}) if self.scope else None
+        found, beyond = defaultdict(list), Counter[int]()
+        for edge in edges:
+            if linked is None or curie(edge.tail) in linked:
+                found[edge.head].append(Relation(edge.relation, curie(edge.tail), edge.source))
+            else:
+                beyond[edge.head] += 1
+        return found, beyond
 
     def _in_scope(self, concepts: Collection[int]) -> set[str]:
         states = self.scope.states(self.version).values_list("concept", flat=True)

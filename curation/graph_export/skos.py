@@ -7,11 +7,11 @@ from pathlib import Path
 from django.conf import settings
 
 from curation.graph_export.records import ConceptRecord, GraphRecords
-from curation.relations import IS_A
 from kg.annotated.records import Losses
 from kg.exporting import text_file
 from kg.graph.identifiers import STATUS_NAMESPACE, concept_namespace, iri, slug
 from kg.graph.members import DEPRECATED
+from kg.relations.scheme import IS_A
 
 PREFIXES = {
     "skos": "http://www.w3.org/2004/02/skos/core#",

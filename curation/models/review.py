@@ -38,6 +38,7 @@ class Judgement(models.Model):
         PARENT = "parent", "set a parent"
         UNPARENT = "unparent", "remove a parent"
         MAP = "map"
+        RELATE = "relate", "decide a relation"
         RULING = "ruling"
         UNDO = "undo"
         RECOUNT = "recount", "lower the number of raters"

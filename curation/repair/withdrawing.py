@@ -8,7 +8,16 @@ from curation.terminology.facts import all_facts
 from curation.terminology.table import meeting
 from kg.graph import store
 from kg.graph.members import APPROVED
-from kg.models import CorpusDocument, Document, Occurrence, Source, VocabularyEntry, Withdrawal
+from kg.models import (
+    CorpusDocument,
+    Document,
+    ImportedTriple,
+    Occurrence,
+    Source,
+    VocabularyEntry,
+    Withdrawal,
+)
+from kg.relations import ends
 from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
 
@@ -22,6 +31,9 @@ def _only_in(corpus: Source) -> QuerySet[Document]:
 def preview(source: Source) -> dict[str, int]:
     """What the next run would go without, and what stays all the same."""
     version = store.live_version_id() or 0
+    if source.kind == Source.Kind.TRIPLES:
+        own = ImportedTriple.objects.filter(added_by__source=source, added_by__finished=True)
+        return {"of its triples that leave the graph at once": ends.matched(version, own).count()}
     touched = meeting(version, {source.kind: source.pk})
     if source.kind == Source.Kind.CORPUS:
         documents = _only_in(source)

@@ -96,9 +96,12 @@ def _about_question(
         comment=row.get(COMMENT, ""),
         token=token,
         reviewer=reviewer,
+        relation=row.get(layout.OTHER_RELATION, ""),
     )
     kind.encode(subject, answer, details)
-    line.decisions.append(" ".join(filter(None, [kind.answers[answer], details.code])))
+    line.decisions.append(
+        " ".join(filter(None, [kind.answers[answer], details.code, details.relation]))
+    )
     line.steps.append(partial(kind.answer, user, subject, answer, details))
 
 

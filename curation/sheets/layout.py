@@ -11,9 +11,9 @@ from kg.graph.ledger import curie
 MAX_ROWS = 5000
 ID, FINGERPRINT = "Id", "Fingerprint"
 ANSWER, COMMENT, TYPE, ENTRY = "Answer", "Comment", "Type", "Entry id"
-REPLACED_BY, NEW_DEFINITION = "Replaced by", "New definition"
+REPLACED_BY, NEW_DEFINITION, OTHER_RELATION = "Replaced by", "New definition", "Other relation"
 # The columns that are read back. A row counts if one of the first three is filled.
-FILLED = (ANSWER, NEW_DEFINITION, COMMENT, REPLACED_BY, TYPE, ENTRY)
+FILLED = (ANSWER, NEW_DEFINITION, COMMENT, REPLACED_BY, TYPE, ENTRY, OTHER_RELATION)
 STATUS_ANSWERS = {
     "approve": "approved",
     "deprecate": "deprecated",

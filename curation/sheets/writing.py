@@ -18,6 +18,7 @@ from curation.sheets.layout import ANSWER, COMMENT, ENTRY, FINGERPRINT, ID, MAX_
 from curation.synonyms import cards as pairs
 from curation.terminology.facts import CONCEPTS_AT_ONCE, facts_of
 from curation.terms import boundaries
+from curation.triples import cards as triples
 from kg import database, jobs
 from kg.errors import UserError
 from kg.exporting import replacing_file
@@ -107,6 +108,15 @@ def _question(card: Any) -> Row:
             "Vocabulary": card.vocabulary.name,
             "Nearest entries": "\n".join(f"{each.code} {each.heading}" for each in card.offers),
             ENTRY: card.offers[0].code if card.offers else "",
+        }
+    if isinstance(card, triples.Card):
+        (head, _), (tail, _) = card.ends
+        return {
+            "Head": head.text,
+            "Relation": card.relation.name,
+            "Tail": tail.text,
+            "In the text": "\n".join(map(str, card.passages[:2])),
+            layout.OTHER_RELATION: "",
         }
     names = {"Shorter": card.term.text, "Longer": card.longer.text} if card.longer else {}
     shown = {"In the text": _sentences(card.contexts), TYPE: card.type}

@@ -8,17 +8,17 @@ from django.core.exceptions import PermissionDenied
 from curation import log
 from curation.models import Decision, Judgement
 from curation.regrouping import load_component, statements
-from curation.relations import is_a_relations
+from curation.relations import branch, edge_between, stating_triple
 from curation.synonyms.edits import checked_term, terms_of
 from curation.terminology.facts import anchor_of, facts_of
-from curation.terminology.hierarchy import Hierarchy
 from curation.terms.candidates import type_named
 from curation.verdicts import Statement, Verdict
 from kg.errors import UserError
 from kg.graph import store
 from kg.graph.members import CANDIDATE, DEPRECATED, STATUSES, Member
-from kg.models import ConceptState
+from kg.models import ConceptState, RelationType
 from kg.readers.files import is_text
+from kg.relations.scheme import IS_A
 from termloom.accounts.models import User
 
 Action = Judgement.Action
@@ -111,7 +111,7 @@ def set_parent(user: User, concept: int, target: int, token: str = "", **fields:
     """A concept may have several parents."""
 
     def propose(version: int, members: list[Member]) -> Proposal:
-        if target in Hierarchy(is_a_relations(version)).branch(concept):
+        if target in branch(version, concept):
             raise UserError(
                 "That concept is this one or lies under it, so it cannot be its parent."
             )
@@ -122,21 +122,26 @@ def set_parent(user: User, concept: int, target: int, token: str = "", **fields:
 
 
 def remove_parent(user: User, concept: int, target: int, token: str = "") -> Judgement:
-    """The two stay apart."""
+    """The two stay apart. A parent that a source or a run gave is denied."""
 
     def propose(version: int, members: list[Member]) -> Proposal:
-        lower, upper = ({m.term for m in own} for own in (members, terms_of(version, target)))
+        parents = terms_of(version, target)
+        concept_of = {member.term: member.concept for member in (*members, *parents)}
         stating = [
             s
-            for s in load_component(version, lower).standing
-            if s.is_a and s.is_a[0] in lower and s.is_a[1] in upper
+            for s in load_component(version, [members[0].term]).standing
+            if s.triple(concept_of.get) == (concept, IS_A, target) and not s.denies
         ]
-        if not stating:
+        if (edge := edge_between(version, concept, IS_A, target)) is None:
             raise UserError("That is not a parent of this concept.")
         others = Decision.objects.filter(pk__in=[s.id for s in stating])
         if others.exclude(judgement__author=user).exists() and not user.is_admin:
             raise PermissionDenied("Only who set a parent, or an admin, can remove it.")
-        return [Statement(Verdict.DIFFERENT, stating[0].left, stating[0].right)], stating
+        proposed = [Statement(Verdict.DIFFERENT, *s.terms) for s in stating if s.is_a][:1]
+        if edge.imports or edge.chance is not None or not proposed:
+            is_a = RelationType.objects.get(name=IS_A)
+            proposed.append(stating_triple(anchor_of(members), is_a, anchor_of(parents), False))
+        return proposed, stating
 
     return decide(user, Action.UNPARENT, concept, propose, token)
 

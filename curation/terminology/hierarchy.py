@@ -39,3 +39,11 @@ class Hierarchy:
                 found.append(concept)
                 reached.update(self.branch(concept))
         return found
+
+    def cycles(self) -> list[list[int]]:
+        """Each set of concepts that all lie under one another."""
+        import networkx
+
+        links = ((child, parent) for child, own in self.parents.items() for parent in own)
+        tangles = networkx.strongly_connected_components(networkx.DiGraph(links))
+        return sorted(sorted(tangle) for tangle in tangles if len(tangle) > 1)

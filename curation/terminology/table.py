@@ -10,9 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 
 from curation.models import SavedView
-from curation.relations import is_a_relations
+from curation.relations import branch
 from curation.scope import Scope
-from curation.terminology.hierarchy import Hierarchy
 from kg.errors import UserError
 from kg.graph import lookup
 from kg.graph.members import STATUSES
@@ -101,7 +100,7 @@ def _conditions(version: int, criteria: Criteria) -> list[Any]:
     if curie := criteria.get("branch"):
         if (top := lookup.by_id(version, [curie]).get(curie)) is None:
             raise UserError(f"The graph has no concept {curie}.")
-        found.append(Q(concept__in=Hierarchy(is_a_relations(version)).branch(top.concept_id)))
+        found.append(Q(concept__in=branch(version, top.concept_id)))
     if criteria.get("unlisted"):
         found.append(~Exists(members.filter(origin=Membership.Origin.VOCABULARY)))
     if criteria.get("changed"):

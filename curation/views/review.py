@@ -104,6 +104,7 @@ def details_in(data: QueryDict) -> Details:
         inputs.text(data, "code") or inputs.text(data, "offered"),
         inputs.text(data, "comment"),
         inputs.text(data, "token"),
+        relation=inputs.text(data, "relation"),
     )
 
 

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     origin: str = ""
 
 
-def _context(document: int, identifier: str, text: str, place: Sequence[int]) -> Context:
+def context_of(document: int, identifier: str, text: str, place: Sequence[int]) -> Context:
     start, end, first, last = place
     before, after = text[first:start], text[end:last]
     if len(before) > CONTEXT_CHARACTERS:
@@ -58,7 +58,7 @@ def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Conte
         limit=limit,
         offset=offset,
     )
-    return [_context(pk, name, text, json.loads(spans)[0]) for pk, name, text, spans in rows]
+    return [context_of(pk, name, text, json.loads(spans)[0]) for pk, name, text, spans in rows]
 
 
 def sighted(version: int, term: int, limit: int) -> list[Context]:
@@ -73,7 +73,7 @@ def sighted(version: int, term: int, limit: int) -> list[Context]:
         limit=limit,
     )
     places = [
-        (turn, _context(pk, name, text, place))
+        (turn, context_of(pk, name, text, place))
         for pk, name, text, spans in rows
         for turn, place in enumerate(json.loads(spans)[:limit])
     ]

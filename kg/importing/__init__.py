@@ -6,6 +6,7 @@ from typing import Any
 from kg import jobs
 from kg.errors import UserError
 from kg.importing.corpora import import_corpus
+from kg.importing.triples import import_triples
 from kg.importing.vocabularies import import_vocabulary
 from kg.models import Job, Source
 from kg.readers.vocabularies.entries import MAX_TYPE_LENGTH
@@ -13,6 +14,11 @@ from kg.text.keys import tidy
 from termloom.accounts.models import User
 
 MAX_NAME_LENGTH = 100
+IMPORTERS: dict[str, Any] = {
+    Source.Kind.CORPUS: import_corpus,
+    Source.Kind.VOCABULARY: import_vocabulary,
+    Source.Kind.TRIPLES: import_triples,
+}
 
 
 def checked_name(name: str) -> str:
@@ -27,6 +33,5 @@ def create_import(
     name = checked_name(name)
     if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
         raise UserError(f"A type may have at most {MAX_TYPE_LENGTH} characters.")
-    function = import_corpus if kind == Source.Kind.CORPUS else import_vocabulary
     title = f"Import {kind} {name}"
-    return jobs.create("import", title, function, author, name=name, files=files, **options)
+    return jobs.create("import", title, IMPORTERS[kind], author, name=name, files=files, **options)

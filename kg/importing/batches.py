@@ -7,7 +7,15 @@ from typing import Any
 
 from kg import database, jobs
 from kg.errors import UserError
-from kg.models import CorpusDocument, Document, Import, Source, VocabularyEntry
+from kg.models import (
+    CorpusDocument,
+    Document,
+    Import,
+    ImportedTriple,
+    RelationType,
+    Source,
+    VocabularyEntry,
+)
 from kg.readers import reports
 
 
@@ -40,6 +48,8 @@ def _sweep() -> None:
         database.delete_in_batches(CorpusDocument.objects.filter(added_by=batch))
         database.delete_in_batches(Document.objects.filter(first_import=batch))
         database.delete_in_batches(VocabularyEntry.objects.filter(added_by=batch))
+        database.delete_in_batches(ImportedTriple.objects.filter(added_by=batch))
+        database.delete_in_batches(RelationType.objects.filter(added_by=batch))
         batch.delete()
     Source.objects.filter(imports=None).delete()
 

@@ -11,6 +11,7 @@ from kg.models.graph import (
 )
 from kg.models.jobs import Job, LogLine
 from kg.models.occurrences import Correction, Dropped, Occurrence, Search, Sighting, Tagging
+from kg.models.relations import ImportedTriple, MatchedEnd, PredictedTriple, RelationType, TripleEnd
 from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry, Withdrawal
 
 __all__ = [
@@ -25,16 +26,21 @@ __all__ = [
     "Graph",
     "GraphVersion",
     "Import",
+    "ImportedTriple",
     "Job",
     "LogLine",
+    "MatchedEnd",
     "Membership",
     "Occurrence",
+    "PredictedTriple",
+    "RelationType",
     "Search",
     "SemanticType",
     "Sighting",
     "Source",
     "Tagging",
     "Term",
+    "TripleEnd",
     "VocabularyEntry",
     "Withdrawal",
 ]

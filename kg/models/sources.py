@@ -22,6 +22,7 @@ class Source(models.Model):
     class Kind(models.TextChoices):
         CORPUS = "corpus"
         VOCABULARY = "vocabulary"
+        TRIPLES = "triples"
 
     kind = models.CharField(max_length=12, choices=Kind)
     name = models.CharField(max_length=100)

@@ -1,11 +1,15 @@
 """The relation types, and the semantic types that each may join."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kg.types.scheme import UNTYPED, Scheme
 
-IS_A = "is a"
+IS_A, IS_A_ID = "is a", 1  # It is the first row that the migrations make.
+MAX_NAME_LENGTH = 100
+INTERACTION = "significant drug interaction"
+GROUPS = ("anatomy", "substance", "disorder", "physiology", "organism", "procedure", "device")
 _GROUPS = Scheme()
 
 
@@ -27,6 +31,11 @@ class Relation(NamedTuple):
         return _fits(head_types, self.heads) and _fits(tail_types, self.tails)
 
 
+def folded(wording: str) -> str:
+    """Equal for 'may treat', 'may_treat' and 'May-Treat'."""
+    return re.sub(r"[\W_]+", " ", wording).strip().casefold()
+
+
 def _known_groups(types: Collection[str]) -> set[str]:
     return {group for name in types if (group := _GROUPS.known_group(name))}
 
@@ -35,26 +44,3 @@ def _fits(types: Collection[str], allowed: Collection[str]) -> bool:
     """Nothing is known against a concept that has no type."""
     is_untyped = not set(types) - {UNTYPED}
     return not allowed or is_untyped or bool({*types, *_known_groups(types)} & set(allowed))
-
-
-def _directed(name: str, heads: Sequence[str] = (), tails: Sequence[str] = ()) -> Relation:
-    return Relation(name, f"reverse {name}", heads, tails)
-
-
-GROUPS = ("anatomy", "substance", "disorder", "physiology", "organism", "procedure", "device")
-_DRUG = ["Chemical or Drug"]
-_PARTS = ["anatomy", "substance", "physiology", "procedure", "device"]
-INTERACTION = "significant drug interaction"
-# Table 6 of the BIOS paper. It lists no head and tail types; these are model-written.
-BUILT_IN = [
-    _directed(IS_A),
-    _directed("part of", _PARTS, [*_PARTS, "organism"]),
-    _directed("may treat", ["substance", "procedure", "device"], ["disorder"]),
-    _directed("involved in", ["substance"], ["physiology", "disorder"]),
-    _directed("found in taxon", ["substance", "anatomy"], ["organism"]),
-    _directed("active ingredient in", ["substance"], _DRUG),
-    _directed("expressed in", ["substance"], ["anatomy"]),
-    _directed("may cause", ["substance", "disorder", "organism", "procedure"], ["disorder"]),
-    _directed("encoded by", ["Protein", *_DRUG], ["Gene"]),
-    Relation(INTERACTION, INTERACTION, _DRUG, _DRUG),
-]

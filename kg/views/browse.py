@@ -7,7 +7,6 @@ from django.views.decorators.vary import vary_on_headers
 from curation import history, log
 from curation.gold.blindness import visible_contexts
 from curation.regrouping import load_component
-from curation.relations import is_a_relations
 from curation.views.terminology.facts import said_of
 from kg import database
 from kg.graph import ledger, mentions, search, store
@@ -15,6 +14,7 @@ from kg.graph.members import prominence
 from kg.models import Concept, ConceptState, Dropped, Membership, SemanticType, Term
 from kg.views import inputs
 from kg.views.filters import concept_url
+from kg.views.relations import summary_of
 from mlpipeline import provenance
 from termloom.accounts.access import Request
 
@@ -52,20 +52,18 @@ def concept(request: Request, curie: str) -> HttpResponse:
     terms = {member.term for member in members}
     rejected = {t for t, m in load_component(version, terms).members.items() if not m.concept}
     judgements = history.about(request.user, terms | rejected)
-    relations = is_a_relations(version, terms)
     mentioned = [member for member in members if member.count][:TERMS_WITH_CONTEXTS]
     contexts = [c for member in mentioned for c in mentions.contexts(version, member.term, 2)]
     context = {
         "state": state,
         "members": members,
         "codes": sorted({tuple(code) for member in members for code in member.codes}),
-        "parents": states.filter(concept__in=[b for a, b in relations if a == number]),
-        "children": states.filter(concept__in=[a for a, b in relations if b == number]),
         "contexts": visible_contexts(request.user, contexts),
         "lines": history.lines(judgements, request.user, HISTORY_LINES),
         "types": SemanticType.objects.filter(broader=None),
         "token": log.new_token(),
     }
+    context |= summary_of(request.user, version, number)
     return render(request, "kg/concept.html", context | said_of(version, number, terms))
 
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from curation.models import Subset
+from curation.triples.listing import Line
 from kg.graph import ledger
 from kg.models import Membership
 from mlpipeline.provenance import MODELS
@@ -18,6 +19,12 @@ register.filter("curie", ledger.curie)
 @register.filter
 def concept_url(concept: int) -> str:
     return reverse("concept", args=[ledger.curie(concept)])
+
+
+@register.filter
+def triple_url(line: Line) -> str:
+    head, tail = ledger.curie(line.edge.head), ledger.curie(line.edge.tail)
+    return reverse("triple", args=[head, line.relation.pk, tail])
 
 
 @register.simple_tag(takes_context=True)

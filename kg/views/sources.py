@@ -1,4 +1,4 @@
-"""Corpora and vocabularies: the list, one of them, and importing by upload."""
+"""Corpora, vocabularies and triples: the list, one of them, and importing by upload."""
 
 from typing import Any
 
@@ -7,12 +7,23 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from kg.graph import store
 from kg.importing import create_import, previews
 from kg.importing.corpora import sample_corpus
 from kg.importing.pubmed import create_fetch
+from kg.importing.triples import sample_triples
 from kg.importing.vocabularies import sample_vocabulary
-from kg.models import CorpusDocument, Job, SemanticType, Source, VocabularyEntry
-from kg.readers import corpora, vocabularies
+from kg.models import (
+    CorpusDocument,
+    ImportedTriple,
+    Job,
+    RelationType,
+    SemanticType,
+    Source,
+    VocabularyEntry,
+)
+from kg.readers import corpora, triples, vocabularies
+from kg.relations.ends import with_matches
 from kg.views import inputs
 from kg.views.jobs import start, uploads_in
 from termloom.accounts.access import Request, role_required
@@ -23,6 +34,12 @@ RECENT_IMPORTS = 10
 FORMATS = {
     Source.Kind.CORPUS.value: list(corpora.FORMATS),
     Source.Kind.VOCABULARY.value: list(vocabularies.FORMATS),
+    Source.Kind.TRIPLES.value: list(triples.FORMATS),
+}
+SAMPLERS: dict[str, previews.Sampler] = {
+    Source.Kind.CORPUS: sample_corpus,
+    Source.Kind.VOCABULARY: sample_vocabulary,
+    Source.Kind.TRIPLES: sample_triples,
 }
 
 
@@ -40,15 +57,19 @@ def sources(request: Request) -> HttpResponse:
         ],
         "formats": FORMATS,
         "types": SemanticType.objects.all(),
+        "relations": RelationType.objects.visible(),
     }
     return render(request, "kg/sources.html", context)
 
 
 def source(request: Request, pk: int) -> HttpResponse:
     found, after = get_object_or_404(with_sizes(), pk=pk), inputs.number(request.GET, "after")
-    listed: QuerySet[CorpusDocument] | QuerySet[VocabularyEntry]
+    listed: QuerySet[Any]
     if found.kind == Source.Kind.CORPUS:
         listed = CorpusDocument.objects.current().filter(corpus=found).select_related("document")
+    elif found.kind == Source.Kind.TRIPLES:
+        own = ImportedTriple.objects.filter(added_by__source=found)
+        listed = with_matches(store.live_version_id() or 0, own)
     else:
         listed = VocabularyEntry.objects.filter(vocabulary=found)
     rows = list(
@@ -70,6 +91,8 @@ def start_import(request: Request, kind: str) -> HttpResponse:
         options["default_type"] = inputs.text(request.POST, "type")
         options |= {name: inputs.text(request.POST, name) for name in ("sources", "term_types")}
         options["all_types"] = "all_types" in request.POST
+    elif kind == Source.Kind.TRIPLES:
+        options["relation"] = inputs.text(request.POST, "relation")
     else:
         options |= _columns(request)
     uploads = uploads_in(request)
@@ -78,8 +101,7 @@ def start_import(request: Request, kind: str) -> HttpResponse:
 
 
 def previewed(job: Job, kind: str) -> Job:
-    sampler = sample_corpus if kind == Source.Kind.CORPUS else sample_vocabulary
-    return previews.previewing(job, sampler, FORMATS[kind])
+    return previews.previewing(job, SAMPLERS[kind], FORMATS[kind])
 
 
 def _columns(request: Request) -> dict[str, str]:

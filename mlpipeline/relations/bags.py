@@ -4,14 +4,14 @@ import hashlib
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from mlpipeline.config import RelationSettings
 from mlpipeline.relations.outputs import Outputs, Types
-from mlpipeline.relations.passages import Pair, Passage
+from mlpipeline.relations.passages import Mention, Pair, Passage
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
@@ -31,6 +31,8 @@ class Corpus:
     texts: Mapping[int, str]
     types: Mapping[int, Types]  # of each concept
     names: Mapping[int, str]  # a concept's name fixes the side of its pairs
+    mentions: dict[int, list[Mention]] = field(default_factory=dict)  # by document
+    passages: dict[int, list[Passage]] = field(default_factory=dict)
 
     def types_of(self, pair: Pair) -> tuple[Types, Types]:
         return self.types[pair[0]], self.types[pair[1]]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from safetensors.torch import load_model, save_model
+from scipy.special import expit
 from transformers import AutoModel
 
 from kg.relations.scheme import Relation
@@ -16,7 +17,8 @@ from mlpipeline.config import RelationSettings
 from mlpipeline.progress import Progress, silent
 from mlpipeline.relations.bags import Corpus
 from mlpipeline.relations.outputs import Outputs
-from mlpipeline.relations.passages import PROMINENCE_FEATURES, Mention, Passage
+from mlpipeline.relations.passages import Mention, Passage
+from mlpipeline.relations.reader import Reader
 
 # Each new token starts out as the sign beside it.
 MARKERS = {"[H_ST]": "[", "[H_ED]": "]", "[T_ST]": "<", "[T_ED]": ">"}
@@ -32,16 +34,6 @@ class Row(NamedTuple):
     ids: list[int]
     markers: tuple[int, int]  # where the head and the tail open
     names: tuple[str, str]
-    prominence: tuple[float, ...]
-
-
-class Head(torch.nn.Module):
-    def __init__(self, width: int, outputs: int) -> None:
-        super().__init__()
-        self.text = torch.nn.Linear(width, outputs)
-        self.prominence = torch.nn.Linear(PROMINENCE_FEATURES, outputs)
-        for parameter in self.parameters():
-            torch.nn.init.zeros_(parameter)
 
 
 class Model(torch.nn.Module):
@@ -58,7 +50,10 @@ class Model(torch.nn.Module):
         self._add_markers()
         self.vectors: dict[str, np.ndarray] = {}
         width = self.transformer.config.hidden_size + encode(["term"]).shape[1]
-        self.head = Head(2 * width, len(outputs)).to(self.transformer.device)
+        self.head = torch.nn.Linear(2 * width, len(outputs), device=self.transformer.device)
+        for parameter in self.head.parameters():
+            torch.nn.init.zeros_(parameter)
+        self.reader: Reader | None = None
         self.thresholds = dict.fromkeys(outputs.relations, 0.5)
 
     def _add_markers(self) -> None:
@@ -82,6 +77,8 @@ class Model(torch.nn.Module):
         self.transformer.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
         save_model(self.head, str(folder / HEAD_FILE))
+        if self.reader:
+            self.reader.save(folder)
         description = {
             "relations": list(self.outputs.relations.values()),
             "settings": self.settings.model_dump(),
@@ -96,6 +93,7 @@ class Model(torch.nn.Module):
         model = cls(folder, outputs, RelationSettings(**saved["settings"]), encode)
         load_model(model.head, folder / HEAD_FILE)
         model.thresholds = saved["thresholds"]
+        model.reader = Reader.load(folder) if model.settings.document_weight else None
         return model
 
     def _pieces(self, texts: list[str]) -> list[list[int]]:
@@ -110,7 +108,7 @@ class Model(torch.nn.Module):
         return rows
 
     def _row(self, passage: Passage, corpus: Corpus) -> Row:
-        text, (_, head, tail, prominence) = corpus.texts[passage.document], passage
+        text, head, tail = corpus.texts[passage.document], passage.head, passage.tail
 
         def shown(mention: Mention) -> str:
             if self.settings.hide_names:
@@ -120,7 +118,8 @@ class Model(torch.nn.Module):
         first, second = sorted((head, tail))
         gap = text[first.end : second.start]
         if first.sentence_end <= second.sentence_start:
-            gap = f"{text[first.end : first.sentence_end]} # {text[second.sentence_start : second.start]}"
+            ends = text[first.end : first.sentence_end], text[second.sentence_start : second.start]
+            gap = " # ".join(ends)
         left, right = (
             text[first.sentence_start : first.start],
             text[second.end : second.sentence_end],
@@ -137,7 +136,6 @@ class Model(torch.nn.Module):
             [*ids, self.tokenizer.sep_token_id],
             (ids.index(self.markers[0]), ids.index(self.markers[2])),
             (text[head.start : head.end], text[tail.start : tail.end]),
-            prominence,
         )
 
     def forward(self, rows: Sequence[Row]) -> torch.Tensor:
@@ -155,9 +153,7 @@ class Model(torch.nn.Module):
         places = torch.tensor([row.markers for row in rows], device=states.device)
         marked = states[torch.arange(len(rows), device=states.device)[:, None], places]
         terms = states.new_tensor(np.array([[self.vectors[n] for n in row.names] for row in rows]))
-        joined = torch.cat([marked.flatten(1), terms.flatten(1)], dim=1)
-        prominence = states.new_tensor([row.prominence for row in rows]) * self.settings.prominence
-        return self.head.text(joined) + self.head.prominence(prominence)
+        return self.head(torch.cat([marked.flatten(1), terms.flatten(1)], dim=1))
 
     def chances(
         self, passages: Sequence[Passage], corpus: Corpus, progress: Progress = silent
@@ -169,6 +165,10 @@ class Model(torch.nn.Module):
             allowed = [self.outputs.allowed(*corpus.types_of(each.pair)) for each in chunk]
             rows = self.rows(chunk, corpus)
             with torch.inference_mode():
-                found[start : start + CHUNK] = self(rows).sigmoid().cpu().numpy() * allowed
+                logits = self(rows).cpu().numpy()
+            if self.reader:
+                read = self.reader.logits(chunk, corpus, self.outputs.allowed)
+                logits += self.settings.document_weight * (read - logits)
+            found[start : start + CHUNK] = expit(logits) * allowed
             progress(start + len(chunk), len(passages))
         return found

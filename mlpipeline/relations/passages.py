@@ -11,7 +11,6 @@ from mlpipeline.config import RelationSettings
 from mlpipeline.relations.outputs import Outputs, Types
 
 _TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
-PROMINENCE_FEATURES = 12
 
 Pair = tuple[int, int]
 

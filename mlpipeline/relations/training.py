@@ -8,35 +8,28 @@ from typing import Any
 
 import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
 
 from kg.text.spans import Counts
 from mlpipeline import pretrained
 from mlpipeline.progress import Progress, silent
 from mlpipeline.relations.bags import TEST, TRAIN, VALIDATION, Bag, Corpus, thinned
 from mlpipeline.relations.model import Model
+from mlpipeline.relations.reader import Reader, log_odds
 
 DECIDED_REPEATS = 3
 # Fewer positive validation pairs than this leave a relation's threshold at 0.5.
 TO_CALIBRATE = 10
 THRESHOLDS = np.arange(0.2, 0.96, 0.025).round(3)
+NEAR_BEST = 0.97
 MOST_HELD_OUT = 2000
 ALL = "All (micro-average)"
 
 
-def _start_from_prominence(model: Model, bags: Sequence[Bag]) -> None:
+def _start_from_frequencies(model: Model, bags: Sequence[Bag]) -> None:
     """So that the few steps that a CPU can afford go into reading the text."""
-    features = np.array([np.mean([p.prominence for p in bag.passages], axis=0) for bag in bags])
     labels, allowed = np.array([b.labels for b in bags]), np.array([b.allowed for b in bags])
-    layer = model.head.prominence
     for output in range(len(model.outputs)):
-        own = allowed[:, output]
-        wanted = labels[own, output]
-        layer.bias.data[output] = math.log((wanted.sum() + 0.5) / ((~wanted).sum() + 0.5))
-        if model.settings.prominence and 0 < wanted.sum() < len(wanted):
-            fitted = LogisticRegression(C=0.1, max_iter=500).fit(features[own], wanted)
-            layer.weight.data[output] = torch.from_numpy(fitted.coef_[0])
-            layer.bias.data[output] = float(fitted.intercept_[0])
+        model.head.bias.data[output] = log_odds(labels[allowed[:, output], output])
 
 
 def _loss(model: Model, bags: Sequence[Bag], corpus: Corpus) -> torch.Tensor:
@@ -68,7 +61,8 @@ def train(
     own = thinned([bag for bag in bags if bag.side == TRAIN], settings.negatives, seed)
     if not own:
         return []
-    _start_from_prominence(model, own)
+    _start_from_frequencies(model, own)
+    model.reader = Reader.fit(own, corpus) if settings.document_weight else None
     decided = [bag for bag in own if bag.is_decided] * (DECIDED_REPEATS - 1)
     steps = min(settings.steps, math.ceil(settings.max_epochs * len(own) / settings.batch_size))
 
@@ -104,28 +98,31 @@ class HeldOut:
         return Counts(*(int(each.sum()) for each in (said & true, said & ~true, ~said & true)))
 
 
+def _worth(counts: Counts) -> float:
+    """F0.5: a wrong triple in the graph costs more than a missing one."""
+    return (
+        1.25 * counts.correct / max(1.25 * counts.correct + counts.spurious + counts.missed / 4, 1)
+    )
+
+
 def calibrate(model: Model, bags: Sequence[Bag], corpus: Corpus) -> None:
     """Each relation's threshold is the middle of those that are near the best on validation."""
     held_out = HeldOut(model, bags, VALIDATION, corpus)
     for relation in model.thresholds:
         counts = [held_out.counts(relation, threshold) for threshold in THRESHOLDS]
-        f1 = np.array([each.f1 for each in counts])
-        if counts[0].correct + counts[0].missed >= TO_CALIBRATE and f1.any():
-            model.thresholds[relation] = round(
-                float(np.median(THRESHOLDS[f1 >= 0.97 * f1.max()])), 3
-            )
+        worth = np.array([_worth(each) for each in counts])
+        if counts[0].correct + counts[0].missed >= TO_CALIBRATE and worth.any():
+            good = THRESHOLDS[worth >= NEAR_BEST * worth.max()]
+            model.thresholds[relation] = round(float(np.median(good)), 3)
 
 
-def held_out_scores(
-    model: Model, bags: Sequence[Bag], corpus: Corpus, threshold: float = 0
-) -> list[dict[str, Any]]:
-    """Table 6 of the paper. A relation and its reverse are the same triples, so they share a row."""
+def held_out_scores(model: Model, bags: Sequence[Bag], corpus: Corpus) -> list[dict[str, Any]]:
+    """The paper's Table 6. A relation and its reverse are the same triples, and share a row."""
     held_out = HeldOut(model, bags, TEST, corpus)
     sizes = np.sum([bag.labels for bag in bags], axis=0)
     rows = [
         (name, sizes[held_out.relations == name].sum(), used, held_out.counts(name, used))
-        for name, own in model.thresholds.items()
-        for used in [threshold or own]
+        for name, used in model.thresholds.items()
     ]
     total = Counts(*(sum(getattr(row[3], name) for row in rows) for name in vars(Counts())))
     return [

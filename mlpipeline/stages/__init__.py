@@ -118,9 +118,20 @@ STAGES = {
             "grouping", "Group terms into concepts", "concepts:grouping",
             "discovery encoder scorer neighbours pairs", "scorer.precision grouping review seed",
         ),
+        Stage(
+            "relations", "Train the relation model", "relations:relations",
+            "documents discovery grouping encoder relation_types triples relation_decisions",
+            "relations seed", uses_model=True, model="relation model",
+        ),
+        Stage(
+            "extraction", "Extract relations", "relations:extraction",
+            "documents discovery grouping encoder triples relation_decisions relations",
+            "extraction seed", uses_model=True,
+        ),
     ]
 }  # fmt: skip
 PUBLISH = "publish"
+RELATION_STAGES = ("relations", "extraction")
 GOLD_TAGGER = Stage(
     "gold_tagger", "Train the tagger", "gold:tagger", "gold", "tagger seed", 2, True, "tagger"
 )

@@ -116,6 +116,7 @@ def run(request: Request, pk: int) -> HttpResponse:
     }
     choices, details = Choices(**job.arguments), Run.objects.filter(job=job).first()
     estimates = details.estimates if details else {}
+    planned = choices.stages if job.status != Job.Status.FINISHED else []
     trained = set(provenance.trained_models().filter(job=job).values_list("name", flat=True))
     return watch(
         request,
@@ -124,12 +125,13 @@ def run(request: Request, pk: int) -> HttpResponse:
         "mlpipeline/run.html",
         stages=[
             (TITLES[name], records.get(name), estimates.get(name), name in trained)
-            for name in choices.stages
-            if name in records or job.status != Job.Status.FINISHED
+            for name in TITLES
+            if name in records or name in planned
         ],
         details=details,
         seconds_left=planning.seconds_left(job),
         estimate=merging.get("estimate on held-out concepts"),
+        relation_scores=reports.get("relations", {}).get("relation_scores"),
         charts=charts,
         choices=choices,
         sources=[

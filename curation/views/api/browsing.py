@@ -132,7 +132,7 @@ def get_concept(request: Request, curie: str) -> Any:
     if state.concept_id != number:
         return redirect("api:get_concept", ledger.curie(state.concept_id))
     members = store.load_members(version, concepts=[number])
-    relations = is_a_relations(version, set(members))
+    relations = is_a_relations(version, [number])
     related = lookup.states_of(version, {concept for pair in relations for concept in pair})
     facts = facts_of(version, [number])[number]
     return vars(state) | {

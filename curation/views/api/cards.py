@@ -10,7 +10,8 @@ from curation.models import ReviewItem
 from curation.queue import Item
 from curation.synonyms import cards as pairs
 from curation.terms import cards as strings
-from kg.views.api.shapes import Sentence
+from curation.triples import cards as triples
+from kg.views.api.shapes import Passage, Sentence
 from termloom.accounts.models import User
 
 
@@ -45,6 +46,8 @@ class Card(serializers.Serializer):
     places = serializers.IntegerField(allow_null=True)
     warnings = _names()
     offers = serializers.ListField(child=Offer(), default=list, help_text="Of a mapping.")
+    relation = serializers.CharField(default="", help_text="Of a triple, from left to right.")
+    passages = serializers.ListField(child=Passage(), default=list, help_text="Of a triple.")
 
 
 def _of_pair(card: pairs.Card) -> dict[str, Any]:
@@ -95,7 +98,20 @@ def _of_mapping(card: mappings.Card) -> dict[str, Any]:
     return {"terms": [term], "offers": card.offers, "reason": f"Nearest in {card.vocabulary}"}
 
 
+def _of_triple(card: triples.Card) -> dict[str, Any]:
+    terms = [
+        {"id": member.term, "text": member.text, "in_graph": bool(state), "sentences": []}
+        | {"mention_count": member.count, "types": state.types if state else []}
+        for member, state in card.ends
+    ]
+    shown: dict[str, Any] = {"terms": terms, "relation": card.relation.name}
+    if item := card.item:
+        shown |= {"reason": item.reason, "chance": item.chance}
+    return shown | {"passages": card.passages}
+
+
 def card_of(user: User, version: int, subject: str, item: Item | None) -> dict[str, Any]:
     card = kind_of(subject).build_card(user, version, subject, item)
     shapes: dict[type, Any] = {pairs.Card: _of_pair, mappings.Card: _of_mapping}
+    shapes[triples.Card] = _of_triple
     return shapes.get(type(card), _of_string)(card) | {"subject": subject}

@@ -191,8 +191,8 @@ def _extended(version: int, asked: Any) -> dict[str, Any]:
         lookup.by_id(version, given["ids"]),
     )
     members = _terms_of(version, [state.concept_id for state in states.values()])
-    terms = {member.term for own in members.values() for member in own}
-    relations = is_a_relations(version, terms) if "broader" in wanted else []
+    concepts = [state.concept_id for state in states.values()]
+    relations = is_a_relations(version, concepts) if "broader" in wanted else []
     parents = lookup.states_of(version, {parent for _, parent in relations})
 
     def values(state: ConceptState) -> dict[str, list[Any]]:

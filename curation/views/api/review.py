@@ -70,6 +70,9 @@ class Answer(inputs.Input):
     moved_start = inputs.number(0, default=0, help_text="With `moved_end`: the span for `moved`.")
     moved_end = inputs.number(0, default=0)
     code = inputs.optional_text(help_text="Of a mapping's entry; by default the first offered.")
+    relation = inputs.optional_text(
+        help_text="For `other`: the relation, or a reverse, that holds."
+    )
 
 
 class KeyedAnswer(Answer):
@@ -129,7 +132,7 @@ def _hand(user: User, name: str, version: int | None, items: list[queue.Item]) -
 
 @operation(Hand, role=Role.CURATOR, body=Deal)
 def deal(request: Request, name: str, count: int, in_hand: list[str], **chosen: Any) -> Any:
-    """Take the best free cards of the queue synonym, boundary, term or mapping.
+    """Take the best free cards of the queue synonym, boundary, term, mapping or relation.
 
     Nobody else is given them for 15 minutes. You get the same ones again until you answer them
     or name them in `in_hand`. The name `next` deals from all queues by your assignments, and

@@ -9,12 +9,10 @@ from curation import history
 from curation.graph_export import version_to_export
 from curation.leading.dashboard import by_status
 from curation.models import SavedView, Subset
-from curation.relations import is_a_relations
 from curation.scope import Scope
 from curation.terminology import bulk, editing, subsets, table
-from curation.terminology.hierarchy import Hierarchy
 from curation.views.api.history import LogLine, line_of
-from curation.views.terminology.hierarchy import nodes
+from curation.views.terminology.hierarchy import nodes, tree_at
 from kg import jobs
 from kg.graph import store
 from kg.graph.members import STATUSES
@@ -150,7 +148,7 @@ def suggest_mappings(request: Request, vocabulary: int, concepts: list[int]) -> 
 @operation(Node, paged=True, query=Level)
 def list_hierarchy(request: Request, under: int = 0) -> Window:
     """List one level of the hierarchy."""
-    tree = Hierarchy(is_a_relations(version := store.live_version_id() or 0))
+    tree = tree_at(version := store.live_version_id() or 0, under)
     return Window.over(
         nodes(version, tree, tree.children.get(under, ()) if under else tree.roots())
     )

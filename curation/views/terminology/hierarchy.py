@@ -10,7 +10,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from curation import log
 from curation.models import Status
-from curation.relations import is_a_relations
+from curation.relations import is_a_around, is_a_relations
 from curation.terminology import editing
 from curation.terminology.hierarchy import Hierarchy
 from kg import database
@@ -21,6 +21,11 @@ from kg.views import inputs
 from kg.views.filters import concept_url
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
+
+
+def tree_at(version: int, concept: int) -> Hierarchy:
+    """As much as shows a concept's place, or for 0 the tops."""
+    return Hierarchy(is_a_around(version, concept) if concept else is_a_relations(version))
 
 
 def nodes(version: int, tree: Hierarchy, concepts: Collection[int]) -> list[dict[str, Any]]:
@@ -37,10 +42,11 @@ def nodes(version: int, tree: Hierarchy, concepts: Collection[int]) -> list[dict
 @database.snapshot()
 def hierarchy(request: Request) -> HttpResponse:
     version, curie = store.live_version_id() or 0, inputs.text(request.GET, "concept")
-    tree, chosen = Hierarchy(is_a_relations(version)), lookup.by_id(version, [curie]).get(curie)
+    chosen = lookup.by_id(version, [curie]).get(curie)
     if curie and chosen is None:
         raise Http404
     concept = chosen.concept_id if chosen else 0
+    tree = tree_at(version, concept)
     context: dict[str, Any] = {
         "nodes": nodes(version, tree, tree.children.get(concept, ()) if chosen else tree.roots())
     }

@@ -62,7 +62,7 @@ def lacking_names(paths: Sequence[str | Path]) -> BadFile:
     return BadFile(Path(paths[0]).name, None, "give MRCONSO.RRF and MRSTY.RRF together")
 
 
-def _rows(file: InputFile, columns: int) -> Iterator[list[str]]:
+def rrf_rows(file: InputFile, columns: int) -> Iterator[list[str]]:
     file.describe(format="umls")
     for number, line in file.lines():
         if line.strip():
@@ -72,7 +72,7 @@ def _rows(file: InputFile, columns: int) -> Iterator[list[str]]:
 
 
 def _atoms(file: InputFile) -> Iterator[Atom]:
-    for row in _rows(file, NAME_COLUMNS):
+    for row in rrf_rows(file, NAME_COLUMNS):
         preferred = (row[1], row[2], row[4], row[6]) == ("ENG", "P", "PF", "Y")
         yield Atom(row[0], row[1], preferred, row[11], row[12], row[14], row[16] not in ("N", ""))
 
@@ -92,7 +92,7 @@ def _why_not(atom: Atom, choices: Choices) -> str:
 def read_umls(paths: Sequence[str | Path], choices: Choices) -> Iterator[Entry]:
     types: dict[str, tuple[str, ...]] = {}
     for concept, code, _, name, *_ in read_all(
-        paths, lambda file: _rows(file, TYPE_COLUMNS) if _has_types(file) else ()
+        paths, lambda file: rrf_rows(file, TYPE_COLUMNS) if _has_types(file) else ()
     ):
         # Other vocabularies use 'Chemical' as a broad type, so it cannot be a fine one here.
         name = UMLS_TYPES[code][1] if code == PLAIN_CHEMICAL else sys.intern(name)

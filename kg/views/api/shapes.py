@@ -60,3 +60,16 @@ class Sentence(serializers.Serializer):
     before = serializers.CharField()
     mention = serializers.CharField()
     after = serializers.CharField()
+
+
+class Stretch(serializers.Serializer):
+    text = serializers.CharField()
+    role = serializers.CharField(help_text="head, tail, or empty for the words around them.")
+
+
+class Passage(serializers.Serializer):
+    document = serializers.IntegerField()
+    identifier = serializers.CharField()
+    start = serializers.IntegerField(help_text="Of the later mention, in the document.")
+    stretches = Stretch(many=True)
+    chance = serializers.FloatField(allow_null=True, help_text="Null if no model chose it.")

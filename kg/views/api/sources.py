@@ -20,7 +20,7 @@ from termloom.api.paging import Rows
 
 
 class SourceSummary(serializers.ModelSerializer):
-    size = serializers.IntegerField(help_text="Documents or entries.")
+    size = serializers.IntegerField(help_text="Documents, entries or triples.")
 
     class Meta:
         model = Source
@@ -43,7 +43,7 @@ class EntryFilter(django_filters.FilterSet):
     text = django_filters.CharFilter()
 
 
-def _format(kind: str) -> serializers.ChoiceField:
+def format_field(kind: str) -> serializers.ChoiceField:
     return serializers.ChoiceField(
         ["", *FORMATS[kind]], default="", source="file_format", help_text="Told from the file."
     )
@@ -63,7 +63,7 @@ class Columns(inputs.Input):
 
 
 class CorpusFiles(Files, Columns):
-    format = _format(Source.Kind.CORPUS)
+    format = format_field(Source.Kind.CORPUS)
 
 
 class Rereading(Columns):
@@ -77,7 +77,7 @@ class PubMedChoice(inputs.Input):
 
 
 class VocabularyFiles(Files):
-    format = _format(Source.Kind.VOCABULARY)
+    format = format_field(Source.Kind.VOCABULARY)
     type = inputs.optional_text(source="default_type", help_text="Of terms that have none.")
     sources = inputs.optional_text(help_text="For UMLS: such as MSH, NCI.")
     term_types = inputs.optional_text(help_text="For UMLS: such as MH, PT, SY.")
@@ -91,7 +91,7 @@ class TypeName(inputs.Input):
 
 @operation(SourceSummary, paged=True, filters=SourceFilter)
 def list_sources(request: Request) -> Rows:
-    """List the corpora and vocabularies."""
+    """List the corpora, vocabularies and sources of triples."""
     return Rows(with_sizes())
 
 
@@ -111,7 +111,7 @@ def list_entries(request: Request, pk: int) -> Rows:
     return Rows(VocabularyEntry.objects.filter(vocabulary=found, added_by__finished=True))
 
 
-def _import(
+def import_files(
     kind: str, request: Request, name: str, files: list[Any], preview: bool, **options: Any
 ) -> Job:
     job = create_import(kind, name, [], request.user, **options)
@@ -121,13 +121,13 @@ def _import(
 @starts_job(role=Role.ADMIN, body=CorpusFiles)
 def import_corpus(request: Request, **given: Any) -> Job:
     """Import documents into a new or existing corpus."""
-    return _import(Source.Kind.CORPUS, request, **given)
+    return import_files(Source.Kind.CORPUS, request, **given)
 
 
 @starts_job(role=Role.ADMIN, body=VocabularyFiles)
 def import_vocabulary(request: Request, **given: Any) -> Job:
     """Import names into a new or existing vocabulary."""
-    return _import(Source.Kind.VOCABULARY, request, **given)
+    return import_files(Source.Kind.VOCABULARY, request, **given)
 
 
 @starts_job(role=Role.ADMIN, body=PubMedChoice)

@@ -1,4 +1,4 @@
-from kg.views.api import finding, jobs, sources
+from kg.views.api import finding, jobs, relation_urls, sources
 from termloom.api.operations import route
 
 urlpatterns = [
@@ -19,4 +19,5 @@ urlpatterns = [
     route("jobs/<id:pk>/log/", get=jobs.list_log),
     route("jobs/<id:pk>/cancel/", post=jobs.cancel_job),
     route("jobs/<id:pk>/download/", get=jobs.download),
+    *relation_urls.urlpatterns,
 ]

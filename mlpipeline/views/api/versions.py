@@ -68,7 +68,8 @@ class Named(serializers.Serializer):
 class Change(serializers.Serializer):
     subject = Named()
     mentions = serializers.IntegerField()
-    parts = Named(many=True, help_text="Of a merge or a split; or a relation's broader concept.")
+    parts = Named(many=True, help_text="Of a merge or a split; or a relation's tail.")
+    relation = serializers.CharField()
     more_parts = serializers.IntegerField()
 
 

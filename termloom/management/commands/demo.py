@@ -47,6 +47,7 @@ class Command(serve.Command):
             for kind, name, path in (
                 (Source.Kind.CORPUS, demo.CORPUS, corpus),
                 (Source.Kind.VOCABULARY, "HPO names", vocabulary),
+                (Source.Kind.TRIPLES, "HPO is-a", demo.write_triples(Path(folder))),
                 (Source.Kind.CORPUS, demo_gold.CHINESE, demo_gold.write_patents(Path(folder))),
             ):
                 self.in_foreground(create_import(kind, name, [str(path)], self.user))

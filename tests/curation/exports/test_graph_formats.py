@@ -242,7 +242,7 @@ def test_the_scispacy_base_has_only_its_fields_and_says_what_it_lacks(graph, exp
 def test_a_relation_other_than_is_a_needs_nothing_of_the_writers(db, export, monkeypatch):
     publish_graph([["colchicine"], ["gout"]])
     drug, gout = id_of("colchicine"), id_of("gout")
-    treats = records.Relation("may treat", gout, records.Source.IMPORTED)
+    treats = records.Relation("may treat", gout, records.Origin.IMPORTED)
     plain = records.GraphRecords.concepts
     monkeypatch.setattr(
         records.GraphRecords,

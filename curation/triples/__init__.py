@@ -1,0 +1,1 @@
+"""Reviewing triples: the questions, their cards and evidence, and edits by hand."""

@@ -148,6 +148,33 @@ class ReviewSettings(Section):
         return self
 
 
+class RelationSettings(TrainingSettings):
+    window: int = Field(40, ge=0, description="The most tokens between a pair's two mentions.")
+    titles: bool = Field(True, description="Also pair a title's concepts with other sentences'.")
+    bag_size: int = Field(16, ge=1, le=256, description="The most sentences in a pair's bag.")
+    negatives: float = Field(4, gt=0, description="The most negative bags for each positive one.")
+    held_out: float = Field(
+        0.1, ge=0, le=0.3, description="The share of pairs for validation, and again for the test."
+    )
+    hide_names: bool = Field(True, description="The sentence shows a mention's type, not its name.")
+    document_weight: float = Field(
+        0.5, ge=0, le=1, description="The say of a linear model that reads the whole document."
+    )
+    calibrate: bool = Field(True, description="Choose each threshold on validation pairs, not 0.5.")
+    min_triples: int = Field(
+        20, ge=1, description="A relation is learnt if this many of its triples have sentences."
+    )
+
+
+class ExtractionSettings(Section):
+    threshold: float = Field(
+        0, ge=0, lt=1, description="A triple needs a sentence above this; 0 is the model's own."
+    )
+    negation: bool = Field(True, description="A sentence that denies a relation is no evidence.")
+    sentences: int = Field(16, ge=0, description="The most sentences read for a pair; 0 is all.")
+    questions: int = Field(5000, ge=0, description="The most triples to queue for review.")
+
+
 class TranslationSettings(Section):
     enabled: bool = Field(False, description="Translate the English terms.")
     model: str = Field(
@@ -184,6 +211,8 @@ class Settings(Section):
     scorer: ScorerSettings
     grouping: GroupingSettings
     review: ReviewSettings
+    relations: RelationSettings
+    extraction: ExtractionSettings
     translation: TranslationSettings
 
     def described(self) -> Iterator[tuple[str, Any, str]]:
@@ -213,7 +242,7 @@ _CHINESE_TAGGER: Overrides = {
     "model": "google-bert/bert-base-chinese",
     "layers": 6,
     "head": True,
-    "steps": 900,
+    "steps": 1500,
     "max_epochs": 60,
     "batch_size": 16,
     "learning_rate": 1e-4,
@@ -240,6 +269,11 @@ DEFAULTS: Overrides = {
     "chinese_encoder.max_epochs": 6,
     "chinese_encoder.batch_size": 128,
     "chinese_encoder.learning_rate": 3e-4,
+    "relations.layers": 3,
+    "relations.steps": 400,
+    "relations.max_epochs": 2,
+    "relations.batch_size": 16,
+    "relations.learning_rate": 2e-4,
 }
 # What changes for a tagger that is trained on a gold set, by the set's language.
 GOLD_DEFAULTS: dict[str, Overrides] = {
@@ -278,6 +312,9 @@ PRESETS: dict[str, Overrides] = {
         "encoder.model": "GanjinZero/coder_eng_pp",
         "encoder.layers": 0,
         "encoder.learning_rate": 2e-5,
+        "relations.model": "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract",
+        "relations.layers": 0,
+        "relations.learning_rate": 3e-5,
     },
 }
 RECIPES: dict[str, Overrides] = {
@@ -303,6 +340,14 @@ RECIPES: dict[str, Overrides] = {
         "discovery.abbreviations": False,
         "grouping.method": "components",
         "translation.calibrate": False,
+        "relations.window": 10,
+        "relations.titles": False,
+        "relations.held_out": 1 / 102,
+        "relations.hide_names": False,
+        "relations.document_weight": 0,
+        "relations.calibrate": False,
+        "extraction.negation": False,
+        "extraction.sentences": 0,
     },
 }
 

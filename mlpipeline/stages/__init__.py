@@ -134,9 +134,20 @@ STAGES = {
             "discovery encoder scorer neighbours pairs chinese_pairs",
             "scorer.precision grouping review seed", 2,
         ),
+        Stage(
+            "relations", "Train the relation model", "relations:relations",
+            "documents discovery grouping encoder relation_types triples relation_decisions",
+            "relations seed", uses_model=True, model="relation model",
+        ),
+        Stage(
+            "extraction", "Extract relations", "relations:extraction",
+            "documents discovery grouping encoder triples relation_decisions relations",
+            "extraction seed", uses_model=True,
+        ),
     ]
 }  # fmt: skip
 PUBLISH = "publish"
+RELATION_STAGES = ("relations", "extraction")
 VECTORS = Stage(
     "vectors", "Read the documents", "gold:vectors", "texts",
     "tagger.model tagger.layers tagger.head tagger.lm_epochs", uses_model=True,

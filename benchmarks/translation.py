@@ -74,7 +74,7 @@ def scored(rows, reference):
     return {
         "terms": len(rows),
         "chrf": round(corpus_chrf(texts, [wanted]).score, 1) if rows else None,
-        "exact": round(sum(map(str.__eq__, texts, wanted)) / max(len(rows), 1), 3),
+        "exact": round(sum(map(str.__eq__, texts, wanted, strict=True)) / max(len(rows), 1), 3),
     }
 
 

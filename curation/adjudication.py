@@ -10,7 +10,7 @@ from curation import grouping, log, queue
 from curation.models import LIVE, Decision, Judgement, Status
 from curation.refreshing import refresh
 from curation.regrouping import load_component
-from curation.verdicts import APART, Statement
+from curation.verdicts import SEPARATING, Statement
 from kg.errors import UserError
 from termloom.accounts.models import User
 
@@ -51,7 +51,7 @@ def describe(version: int, judgement: Judgement) -> Dispute:
         component = load_component(version, {term for s in proposed for term in s.terms})
         blocking += grouping.contradicted(component.members, component.standing, proposed)
         for s in proposed:
-            if s.verdict in APART:
+            if s.verdict in SEPARATING:
                 blocking += grouping.same_path(component.standing, *s.terms)
     found = Decision.objects.filter(pk__in=[s.id for s in blocking]).values_list(
         "judgement", flat=True

@@ -27,6 +27,7 @@ class Details(NamedTuple):
     token: str = ""
     reviewer: str = ""  # who gave the answer, if not the person who records it
     relation: str = ""  # the one that holds instead, or its reverse
+    correction: str = ""  # of a translation
 
 
 def ids_in(subject: str, name: str, count: int) -> list[int]:

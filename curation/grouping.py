@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 
 from rapidfuzz.fuzz import token_sort_ratio
 
-from curation.verdicts import APART, OF_CONCEPTS, RELATING, Statement, Verdict
+from curation.verdicts import OF_CONCEPTS, RELATING, SEPARATING, Statement, Verdict
 from kg.graph.members import APPROVED, CANDIDATE, DEPRECATED, Member, Summary, summarise
 from kg.graph.partition import Partition
 from kg.types.scheme import as_vote
@@ -60,7 +60,7 @@ def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
     for term in sorted(members):
         member = members[term]
         partition.add_codes(term, member.codes)
-        if member.machine_group is not None:
+        if member.machine_group is not None and member.source is None:
             machine_groups[member.machine_group].append(member)
     pinned: dict[int, set[int]] = defaultdict(set)
     for anchor, term in _links(statements, [Verdict.PIN]):
@@ -72,7 +72,7 @@ def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
         for member in group:
             reach.merge(group[0].term, member.term)
     apart: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for a, b in _links(statements, APART):
+    for a, b in _links(statements, SEPARATING):
         if a in members and b in members and reach.together(a, b):
             apart[reach.root[a]].append((a, b))
 
@@ -99,7 +99,25 @@ def arrange(members: Members, statements: Sequence[Statement]) -> Partition:
     }
     groups: Iterable[list[Member]] = machine_groups.values()
     rebuild(([m for m in group if m.term not in closed] for group in groups), heeds_codes=True)
+    _follow_sources(members, statements, partition, closed)
     return partition
+
+
+def _follow_sources(
+    members: Members, statements: Sequence[Statement], partition: Partition, closed: Collection[int]
+) -> None:
+    """A machine's translation goes where its source goes, unless a decision has placed it."""
+    barred: dict[int, list[int]] = defaultdict(list)
+    for a, b in _links(statements, SEPARATING):
+        barred[a].append(b)
+        barred[b].append(a)
+    for term, member in members.items():
+        if (source := member.source) not in members or source is None or source in closed:
+            continue
+        roots = {partition.root.get(other) for other in barred.get(term, ())}
+        is_free = term not in closed and len(partition.group(term)) == 1
+        if is_free and partition.root[source] not in roots:
+            partition.merge(source, term)
 
 
 def _machine_links(group: list[Member], contested: bool) -> list[tuple[bool, float, int, int]]:
@@ -124,16 +142,31 @@ def _likeness(a: Member, b: Member) -> float:
     return token_sort_ratio(a.text.lower(), b.text.lower())
 
 
+def _present(members: Members, statements: Sequence[Statement], partition: Partition) -> set[int]:
+    """The terms that get a concept. A translation needs its source's, or a decision."""
+    rejected = {s.left for s in statements if s.verdict == Verdict.NOT_A_TERM}
+    wrong = {b for _, b in _links(statements, [Verdict.MISTRANSLATED])}
+    asked = (Verdict.UNSURE, Verdict.BOUNDARY, Verdict.UNRELATED, Verdict.MISTRANSLATED)
+    named = {term for s in statements if s.verdict not in asked for term in s.terms}
+    named -= wrong - {term for pair in _links(statements, [Verdict.SAME]) for term in pair}
+    found = {
+        term
+        for term, m in members.items()
+        if term in named or (m.machine_group is not None and m.source is None)
+    } - rejected
+    following = {
+        term
+        for term, m in members.items()
+        if m.source is not None and m.source in found and partition.together(m.source, term)
+    }
+    return found | (following - rejected)
+
+
 def concepts(members: Members, statements: Sequence[Statement]) -> list[tuple[list[int], Summary]]:
     """Each concept's terms and summary. `statements` are in log order, so the last one wins."""
-    rejected = {s.left for s in statements if s.verdict == Verdict.NOT_A_TERM}
-    asked = (Verdict.UNSURE, Verdict.BOUNDARY, Verdict.UNRELATED)
-    named = {term for s in statements if s.verdict not in asked for term in s.terms}
     accepted = {s.left: as_vote(s.value) for s in statements if s.verdict == Verdict.IS_TERM}
-    present = {
-        t for t, m in members.items() if m.machine_group is not None or t in named
-    } - rejected
     partition = arrange(members, statements)
+    present = _present(members, statements, partition)
     preferred, types = {}, {}
     for s in statements:
         if s.left in present and s.verdict == Verdict.PREFERRED:
@@ -166,7 +199,7 @@ def contradicted(
         found.extend(statements)
         kept[:] = [s for s in kept if s not in statements]
 
-    separations = [s for s in proposed if s.verdict in APART]
+    separations = [s for s in proposed if s.verdict in SEPARATING]
     for new in separations:
         while path := same_path(kept, *new.terms):
             give_way([max(path, key=lambda s: s.id)])
@@ -195,7 +228,7 @@ def contradicted(
             across = [
                 s
                 for s in kept
-                if s.verdict in APART and set(map(partition.root.get, s.terms)) == sides
+                if s.verdict in SEPARATING and set(map(partition.root.get, s.terms)) == sides
             ]
             give_way(
                 across + [s for s in kept if s.verdict == Verdict.NOT_A_TERM and s.left in (a, b)]

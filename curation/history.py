@@ -28,6 +28,7 @@ PHRASES = {
     Verdict.NOTE: "has the note",
     Verdict.MAPPING: "maps to",
     Verdict.RELATED: "{relation}",
+    Verdict.MISTRANSLATED: "is not translated as",
     Verdict.UNRELATED: "not “{relation}”",
 }
 

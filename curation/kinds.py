@@ -10,6 +10,8 @@ from curation.queue import Item, open_count
 from curation.synonyms import answers as synonyms
 from curation.synonyms.cards import build_card
 from curation.terms import boundaries, candidates, cards
+from curation.translations import answers as translations
+from curation.translations.cards import translation_card
 from curation.triples import answers as triples
 from curation.triples.cards import triple_card
 from curation.verdicts import Statement
@@ -68,6 +70,12 @@ KINDS = {
             triples.QUEUE, "Relations", "Does this relation hold?", "relations",
             triples.ANSWERS, triples.answer_triple, triples.statements_for, triple_card,
             lambda subject: triples.parts_of(subject)[::2], triples.encoded,
+        ),
+        Kind(
+            translations.QUEUE, "Translations", "Is this its translation?", "translations",
+            translations.ANSWERS, translations.answer_translation, translations.statements_for,
+            translation_card, lambda subject: [t.pk for t in translations.terms_of(subject)],
+            translations.encoded,
         ),
     ]
 }  # fmt: skip

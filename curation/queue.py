@@ -13,7 +13,7 @@ from curation.models import LIVE, Judgement, ReviewItem, Status
 from curation.regrouping import Component
 from curation.scope import WHOLE, Scope
 from curation.terminology.facts import facts_in
-from curation.verdicts import APART, MARKING, Verdict
+from curation.verdicts import MARKING, SEPARATING, Verdict
 from kg import database
 from kg.graph import store
 from kg.graph.members import Member
@@ -23,6 +23,7 @@ from kg.relations.scheme import IS_A_ID
 PAIRS = "synonym"
 MAPPINGS = "mapping"
 RELATIONS = "relation"
+TRANSLATIONS = "translation"
 # The priority of what a run would change in approved concepts.
 PROPOSALS_FIRST = 1e6
 LEASE_SECONDS = 15 * 60
@@ -49,7 +50,7 @@ _FILTERS = {
     "type": "(i.left_type = :type OR i.right_type = :type)",
     "language": "i.language = :language",
     "band": "i.band = :band",
-    "corpus": f"""CASE WHEN i.queue_id IN ('{PAIRS}', '{MAPPINGS}', '{RELATIONS}')
+    "corpus": f"""CASE WHEN i.queue_id IN ('{PAIRS}', '{MAPPINGS}', '{RELATIONS}', '{TRANSLATIONS}')
         THEN {_IN_CORPUS.format("kg_occurrence", "i.left_id, i.right_id")}
         ELSE {_IN_CORPUS.format("kg_sighting", "COALESCE(i.right_id, i.left_id)")} END""",
 }
@@ -212,16 +213,17 @@ class Implications:
         self.apart = {
             frozenset(members[term].concept for term in s.terms if term in members)
             for s in component.standing
-            if s.verdict in APART
+            if s.verdict in SEPARATING
         }
         self.confirmed = grouping.joined_by_decisions(component.members, component.standing).root
+        self.rejected = {s.left for s in component.standing if s.verdict == Verdict.NOT_A_TERM}
         self.judged_strings = {
             s.right if s.verdict == Verdict.BOUNDARY else s.left
             for s in component.standing
             if s.verdict in MARKING
             and not s.derived
             and not (s.verdict == Verdict.BOUNDARY and s.value["place"])
-        } | {s.left for s in component.standing if s.verdict == Verdict.NOT_A_TERM}
+        } | self.rejected
 
     def state_of_string(self, term: int, voted: str | None) -> str:
         """For a question about a new term, or about the longer candidate of a boundary."""
@@ -262,6 +264,22 @@ class Implications:
             return "answered"
         triple = head, int(subject.rpartition(":")[2]), tail
         return "implied" if None in triple or head == tail or triple in self.related else "open"
+
+    @cached_property
+    def mistranslated(self) -> set[tuple[int | None, int | None]]:
+        """Each concept with the terms that are no translation of it."""
+        refusals = (s for s in self.component.standing if s.verdict == Verdict.MISTRANSLATED)
+        return {(self.concept_of.get(s.left), s.right) for s in refusals}
+
+    def state_of_translation(
+        self, terms: tuple[int, int], concepts: tuple[int | None, int | None], voted: str | None
+    ) -> str:
+        if voted and voted != Status.WAITING:
+            return "answered"
+        confirmed = self.confirmed.get(terms[0], -1) == self.confirmed.get(terms[1], -2)
+        is_apart = None not in concepts and frozenset(concepts) in self.apart
+        is_refused = terms[1] in self.rejected or (concepts[0], terms[1]) in self.mistranslated
+        return "implied" if confirmed or is_apart or is_refused or not concepts[0] else "open"
 
     def state(
         self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
@@ -321,7 +339,7 @@ def synchronise(version: int, component: Component) -> None:
     touching = f"{_ITEMS}, {_VOTED}{_FROM}"
     rows = database.select(
         f"""{touching} i.left_id IN :terms
-        AND (i.queue_id IN ('{PAIRS}', '{RELATIONS}') OR i.right_id IS NULL)
+        AND (i.queue_id IN ('{PAIRS}', '{RELATIONS}', '{TRANSLATIONS}') OR i.right_id IS NULL)
         UNION {touching} i.right_id IN :terms""",
         version=version,
         terms=terms,
@@ -337,6 +355,9 @@ def synchronise(version: int, component: Component) -> None:
         elif item.queue == RELATIONS:
             ends = item.left_concept, item.right_concept
             state = implications.state_of_triple(item.subject, *ends, voted)
+        elif item.queue == TRANSLATIONS:
+            ends = item.left_concept, item.right_concept
+            state = implications.state_of_translation((item.left, item.right), ends, voted)
         else:
             state = implications.state_of_string(item.right or item.left, voted)
         if state != item.state:

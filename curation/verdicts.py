@@ -32,9 +32,12 @@ class Verdict(StrEnum):
     # Left is the head and right the tail. The value has the `relation`, its `id` and `symmetric`.
     RELATED = "related"
     UNRELATED = "unrelated"
+    MISTRANSLATED = "mistranslated"  # the right term is no translation of the left one
 
 
 APART = frozenset({Verdict.DIFFERENT, Verdict.BROADER, Verdict.NARROWER})
+# A wrong translation also stays out of the concept, but it may be no term at all.
+SEPARATING = APART | {Verdict.MISTRANSLATED}
 MARKING = frozenset({Verdict.IS_TERM, Verdict.NOT_A_TERM, Verdict.BOUNDARY})
 OF_CONCEPTS = frozenset({Verdict.STATUS, Verdict.DEFINITION, Verdict.NOTE, Verdict.MAPPING})
 RELATING = frozenset({Verdict.RELATED, Verdict.UNRELATED, Verdict.BROADER, Verdict.NARROWER})

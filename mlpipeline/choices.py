@@ -9,7 +9,7 @@ from kg.models import Job, Source
 from mlpipeline import config, lineage
 from mlpipeline.relation_sources import has_triples
 from mlpipeline.sources import Selection
-from mlpipeline.stages import PUBLISH, RELATION_STAGES, STAGES, TITLES
+from mlpipeline.stages import PUBLISH, RELATION_STAGES, STAGES, TITLES, TRANSLATION_STAGES
 
 LABELS = ("vocabularies", "gold_sets")
 MODEL_STAGES = [stage for stage in STAGES.values() if stage.model]
@@ -53,7 +53,10 @@ class Choices:
     @property
     def stages(self) -> list[str]:
         names = list(TITLES)
-        left_out = () if has_triples() else RELATION_STAGES
+        left_out = [
+            *(() if has_triples() else RELATION_STAGES),
+            *(() if self.settings.translation.enabled else TRANSLATION_STAGES),
+        ]
         return [name for name in names[: names.index(self.until) + 1] if name not in left_out]
 
     @property
@@ -73,6 +76,10 @@ class Choices:
                 raise UserError(f"'{name}' is not one of: {', '.join(TITLES)}.")
         if {self.until, self.redo} & set(RELATION_STAGES) and not has_triples():
             raise UserError("The relation stages need triples to learn from. Import some first.")
+        if {self.until, self.redo} & set(
+            TRANSLATION_STAGES
+        ) and not self.settings.translation.enabled:
+            raise UserError("Translation is off. Set translation.enabled=true.")
         if self.redo and self.redo not in self.stages:
             raise UserError(f"The run would stop after '{self.until}', before '{self.redo}'.")
         for what, known in offered().items():
@@ -94,8 +101,9 @@ class Choices:
         if self.retrain or self.redo in {stage.name for stage in MODEL_STAGES}:
             raise UserError("A run cannot both keep the models and train them again.")
         made, before = lineage.artifacts_of(live.pk), Choices.of_live_run().settings
-        # A run without triples had no relation model, and this one may train the first.
-        kept = [s for s in MODEL_STAGES if s.name in made or s.name not in RELATION_STAGES]
+        # A stage that the live run left out has no model to keep, and may train its first.
+        optional = (*RELATION_STAGES, *TRANSLATION_STAGES)
+        kept = [s for s in MODEL_STAGES if s.name in made or s.name not in optional]
         for stage in kept:
             is_there = {"documents", stage.name} <= made.keys()
             if not is_there or made[stage.name].recipe["version"] != stage.version:

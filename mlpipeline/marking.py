@@ -77,10 +77,10 @@ def _is_fit_seed(member: Member) -> bool:
 
 
 def _in_graph(identity: Identity, member: Member) -> bool:
-    """An abbreviation is no dictionary entry: it counts where the text defines it."""
+    """An abbreviation counts only where the text defines it, and a translation once it is found."""
     if member.origin == Membership.Origin.VOCABULARY:
         return bool(member.concept) and (_is_fit_seed(member) or member.count > 0)
-    return bool(member.concept) and not identity.sense
+    return bool(member.concept) and not identity.sense and member.source is None
 
 
 def _linked(

@@ -9,7 +9,7 @@ from curation import log
 from kg.models import Graph, Job, Source
 from mlpipeline import lineage
 from mlpipeline.choices import Choices
-from mlpipeline.config import Settings, TrainingSettings
+from mlpipeline.config import Settings, TrainingSettings, TranslationSettings
 from mlpipeline.making import Maker
 from mlpipeline.models import Run, SourceRead, StageRun
 from mlpipeline.publishing import PUBLISHED
@@ -110,7 +110,7 @@ def _source_keys(selection: Selection) -> dict[str, str]:
     }
 
 
-def _steps(own: TrainingSettings, examples: int) -> float:
+def _steps(own: TrainingSettings | TranslationSettings, examples: int) -> float:
     return min(own.steps, own.max_epochs * examples / own.batch_size)
 
 
@@ -141,6 +141,8 @@ def _nominal(
         "grouping": 0.00005 * terms,
         "relations": 5 + 0.005 * documents + 0.3 * _steps(settings.relations, 3 * documents),
         "extraction": 3 + 0.04 * documents,
+        "translator": 2.5 * _steps(settings.translation, entries),
+        "translation": 10 + 0.05 * min(terms, settings.translation.most),
         PUBLISH: 0.0001 * terms + 0.001 * documents,
     }
 

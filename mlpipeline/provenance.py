@@ -10,7 +10,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from curation import history
 from curation.models import Change, Decision, Judgement, Status
-from curation.queue import RELATIONS
+from curation.queue import RELATIONS, TRANSLATIONS
 from curation.relations import Edge
 from curation.verdicts import MARKING, RELATING
 from kg.models import Document, GraphVersion, Job, Membership, Source, VocabularyEntry
@@ -24,6 +24,8 @@ MODELS = {stage.name: stage.model for stage in [*STAGES.values(), GOLD_TAGGER] i
 FINDING = ("annotator", "tagger", "chinese_tagger")
 GROUPING = ("encoder", "chinese_encoder", "scorer")
 RELATING_MODELS = ("relations", "encoder")
+TRANSLATING = ("translator", "encoder")
+_ASKERS = {RELATIONS: RELATING_MODELS, TRANSLATIONS: TRANSLATING}
 # The decisions that each of these source tables holds.
 _LEARNED = {"decisions": TAUGHT, "rules": MARKING, "relation_decisions": RELATING}
 
@@ -49,6 +51,8 @@ def of_term(member: Membership) -> Trail | None:
     """None for a term that only a curator named."""
     if member.origin == Membership.Origin.CURATOR:
         return None
+    if member.origin == Membership.Origin.TRANSLATED:
+        return trail(member.version.job, TRANSLATING)
     if member.origin != Membership.Origin.VOCABULARY:
         return trail(member.version.job, (*FINDING, *GROUPING))
     known = Source.objects.visible().filter(kind=Source.Kind.VOCABULARY)
@@ -61,7 +65,7 @@ def of_judgement(judgement: Judgement) -> Trail | None:
     """The run that was live when it was made, and the models if they raised the question."""
     events = VersionEvent.objects.filter(action__in=VersionEvent.GOING_LIVE)
     event = events.filter(position__lt=judgement.pk).select_related("run").order_by("pk").last()
-    askers = RELATING_MODELS if judgement.subject.startswith(f"{RELATIONS}:") else GROUPING
+    askers = _ASKERS.get(judgement.subject.partition(":")[0], GROUPING)
     return trail(event.run, askers if "band" in judgement.evidence else ()) if event else None
 
 
@@ -91,7 +95,7 @@ def training_data(model: StageRun, offset: int, limit: int) -> dict[str, list[An
     key = lineage.keys_of(model.job_id).get("encoder") if model.name == "scorer" else model.artifact
     if (artifact := lineage.artifact_store().get(key or "")) is None:
         return None
-    if model.name in GROUPING:
+    if model.name in (*GROUPING, *TRANSLATING):
         return {"terms": artifact.rows("examples", offset, limit).to_dicts()}
     if model.name == "annotator":
         chosen = lineage.artifacts_of(model.job_id).get("tagger")

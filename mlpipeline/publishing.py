@@ -16,6 +16,7 @@ from curation.terminology.proposals import ask_proposals
 from curation.terms import boundaries, candidates
 from curation.terms.enqueueing import Question, enqueue_questions
 from curation.terms.rules import anchor
+from curation.translations.enqueueing import enqueue_translations
 from kg import database, jobs
 from kg.graph import ledger, sightings, store
 from kg.graph.members import Member
@@ -26,11 +27,12 @@ from mlpipeline.models import VersionEvent
 from mlpipeline.pruning import prune_versions
 from mlpipeline.relation_sources import write_relations
 from mlpipeline.sources import Selection
+from mlpipeline.translated_terms import add_translations
 from termloom.accounts.models import User
 
 PHASES = 6
 # The stages whose outputs a version is written from.
-PUBLISHED = ("discovery", "questions", "grouping", "extraction")
+PUBLISHED = ("discovery", "questions", "grouping", "extraction", "translation")
 
 Action = VersionEvent.Action
 # Gives the reasons why a version must not go live unseen.
@@ -131,12 +133,16 @@ def _write(
     members = _members(terms.with_columns(grouping.table("groups")), ids)
     if not vocabulary_types:
         _prefer_predicted_types(members.values())
+    translated = (
+        add_translations(made["translation"], ids, members) if "translation" in made else []
+    )
     graph, concepts = write_version(version.pk, members, store.live_version_id())
     reporter.progress(3, PHASES)
     doubts = grouping.table("doubts").iter_rows()
     enqueue(version.pk, (Pair(ids[a], ids[b], *rest) for a, b, *rest in doubts), graph, concepts)
     _ask(reporter, version, made["questions"], graph)
     write_relations(version.pk, made.get("extraction"), ids, graph, concepts)
+    enqueue_translations(version.pk, translated, graph, concepts)
     database.refresh_statistics()
     recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
     replay.relearn(version.pk)

@@ -52,6 +52,7 @@ def export_feedback(reporter: jobs.Reporter, output: str, scope: Any = None) -> 
                 "term_decisions": decisions.terms(chosen),
                 "concept_decisions": decisions.concepts(chosen),
                 "boundary_decisions": decisions.boundaries(chosen, sieve, losses),
+                "translations": decisions.translations(chosen),
                 "training_pairs": synonyms.training_pairs(pairs, losses),
                 "training_triplets": synonyms.training_triplets(version, pairs, losses),
             }

@@ -8,6 +8,7 @@ from django.db.models.expressions import RawSQL
 
 from curation.feedback.documents import Sieve
 from curation.models import Decision, Status
+from curation.queue import TRANSLATIONS
 from curation.scope import Scope
 from curation.synonyms.answers import QUEUE
 from curation.verdicts import Verdict
@@ -66,6 +67,19 @@ def unsure_pairs(decisions: Decisions, losses: Losses) -> Iterator[Record]:
             yield pair(decision)
         else:
             losses["unsure answers in other queues than synonyms"] += 1
+
+
+def translations(decisions: Decisions) -> Iterator[Record]:
+    answers = decisions.filter(judgement__subject__startswith=f"{TRANSLATIONS}:")
+    for decision in each(answers, Verdict.SAME, Verdict.MISTRANSLATED):
+        assert decision.right is not None
+        yield {
+            "term": decision.left.text,
+            "translation": decision.right.text,
+            "language": decision.right.language,
+            "label": int(decision.verdict == Verdict.SAME),
+            **provenance(decision),
+        }
 
 
 def terms(decisions: Decisions) -> Iterator[Record]:

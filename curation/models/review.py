@@ -120,6 +120,7 @@ class ReviewItem(models.Model):
         BELOW = "below", "below the band"
         AUDIT = "audit", "sampled automatic merges"
         IMPORTED = "imported", "imported from SSSOM"
+        WRITTEN = "written", "written as if the same"
         JOINING = "joining", "would join an approved concept"
         LEAVING = "leaving", "would leave an approved concept"
 
@@ -133,7 +134,7 @@ class ReviewItem(models.Model):
     language = models.CharField(max_length=8)
     left_type = models.CharField(max_length=100)
     right_type = models.CharField(max_length=100)
-    reason = models.CharField(max_length=100)  # why the machine did not settle it
+    reason = models.CharField(max_length=100)  # why it is asked; of a translation, its round trip
     pattern = models.CharField(max_length=200)  # items that share one teach each other
     cosine = models.FloatField()
     prior = models.FloatField()  # the model's chance of "yes"

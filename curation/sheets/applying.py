@@ -97,11 +97,11 @@ def _about_question(
         token=token,
         reviewer=reviewer,
         relation=row.get(layout.OTHER_RELATION, ""),
+        correction=row.get(layout.CORRECTION, ""),
     )
     kind.encode(subject, answer, details)
-    line.decisions.append(
-        " ".join(filter(None, [kind.answers[answer], details.code, details.relation]))
-    )
+    said = kind.answers[answer], details.code, details.relation, details.correction
+    line.decisions.append(" ".join(filter(None, said)))
     line.steps.append(partial(kind.answer, user, subject, answer, details))
 
 

@@ -12,8 +12,9 @@ MAX_ROWS = 5000
 ID, FINGERPRINT = "Id", "Fingerprint"
 ANSWER, COMMENT, TYPE, ENTRY = "Answer", "Comment", "Type", "Entry id"
 REPLACED_BY, NEW_DEFINITION, OTHER_RELATION = "Replaced by", "New definition", "Other relation"
+CORRECTION = "Right translation"
 # The columns that are read back. A row counts if one of the first three is filled.
-FILLED = (ANSWER, NEW_DEFINITION, COMMENT, REPLACED_BY, TYPE, ENTRY, OTHER_RELATION)
+FILLED = (ANSWER, NEW_DEFINITION, COMMENT, REPLACED_BY, TYPE, ENTRY, OTHER_RELATION, CORRECTION)
 STATUS_ANSWERS = {
     "approve": "approved",
     "deprecate": "deprecated",

@@ -18,6 +18,7 @@ from curation.sheets.layout import ANSWER, COMMENT, ENTRY, FINGERPRINT, ID, MAX_
 from curation.synonyms import cards as pairs
 from curation.terminology.facts import CONCEPTS_AT_ONCE, facts_of
 from curation.terms import boundaries
+from curation.translations import cards as translations
 from curation.triples import cards as triples
 from kg import database, jobs
 from kg.errors import UserError
@@ -117,6 +118,14 @@ def _question(card: Any) -> Row:
             "Tail": tail.text,
             "In the text": "\n".join(map(str, card.passages[:2])),
             layout.OTHER_RELATION: "",
+        }
+    if isinstance(card, translations.Card):
+        return {
+            "Term": card.source.term.text,
+            "Other terms": "; ".join(member.text for member in card.source.others),
+            "In the text": _sentences(card.source.contexts),
+            "Translation": card.translation.term.text,
+            layout.CORRECTION: "",
         }
     names = {"Shorter": card.term.text, "Longer": card.longer.text} if card.longer else {}
     shown = {"In the text": _sentences(card.contexts), TYPE: card.type}

@@ -105,6 +105,7 @@ def details_in(data: QueryDict) -> Details:
         inputs.text(data, "comment"),
         inputs.text(data, "token"),
         relation=inputs.text(data, "relation"),
+        correction=inputs.text(data, "correction"),
     )
 
 

@@ -9,6 +9,7 @@ from kg.types.scheme import UNTYPED
 
 TYPE_VOTE_SHARE = 1 / 3
 STATUSES = CANDIDATE, APPROVED, DEPRECATED = "candidate", "approved", "deprecated"
+_LESSER = {"abbreviation": 1, "translated": 2}
 
 
 @dataclass(slots=True)
@@ -23,6 +24,7 @@ class Member:
     is_heading: bool = False
     concept: int | None = None
     listed_types: dict[str, int] = field(default_factory=dict)
+    source: int | None = None  # the term that a machine translated into this one
 
 
 class Summary(NamedTuple):
@@ -38,9 +40,9 @@ class Summary(NamedTuple):
         return self.term_count, self.mention_count
 
 
-def prominence(member: Member) -> tuple[bool, int, bool, int]:
+def prominence(member: Member) -> tuple[int, int, bool, int]:
     """Sorts the most frequent full name first; ties go to a vocabulary's heading."""
-    return member.origin == "abbreviation", -member.count, not member.is_heading, member.term
+    return _LESSER.get(member.origin, 0), -member.count, not member.is_heading, member.term
 
 
 def _elected(votes: Iterable[tuple[str, int]]) -> list[str]:

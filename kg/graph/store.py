@@ -12,7 +12,7 @@ from kg.models import ConceptState, Graph, GraphVersion, Membership, Term
 from kg.text.keys import language_of, term_key
 
 _MEMBERS = """SELECT m.term_id, t.text, m.machine_group, m.origin, m.count, m.codes, m.type_votes,
-    m.is_heading, m.concept_id, m.listed_types FROM kg_membership m
+    m.is_heading, m.concept_id, m.listed_types, m.source FROM kg_membership m
     JOIN kg_term t ON t.id = m.term_id WHERE m.version_id = :version AND """
 
 
@@ -54,13 +54,15 @@ def load_members(
 
 
 def _member(*row: Any) -> Member:
-    term, text, group, origin, count, codes, votes, is_heading, concept, listed = row
+    term, text, group, origin, count, codes, votes, is_heading, concept, listed, source = row
     codes, votes, listed = json.loads(f"[{codes},{votes},{listed}]")
-    return Member(term, text, group, origin, count, codes, votes, is_heading, concept, listed)
+    return Member(
+        term, text, group, origin, count, codes, votes, is_heading, concept, listed, source
+    )
 
 
 def insert_members(version: int, members: Iterable[Member]) -> None:
-    columns = "machine_group origin count codes type_votes is_heading listed_types"
+    columns = "machine_group origin count codes type_votes is_heading listed_types source"
     values = attrgetter("term", "concept", *columns.split())
     rows = ((version, *values(member)) for member in members)
     database.insert(Membership, f"version_id term_id concept_id {columns}", rows)
@@ -85,11 +87,15 @@ def add_mentions(version: int, gained: Mapping[int, int]) -> None:
         )
 
 
-def ensure_terms(spellings: Iterable[tuple[str, str]]) -> list[int]:
-    """The permanent id of each (text, sense), creating the terms that are new."""
+def ensure_terms(spellings: Iterable[tuple[str, str]], language: str = "") -> list[int]:
+    """The permanent id of each (text, sense), creating the terms that are new.
+
+    The script tells English from Chinese, so `language` counts only if it is a third.
+    """
+    third = "" if language in ("en", "zh") else language
     ids: list[int] = []
     for chunk in database.chunks(spellings):
-        identities = [(term_key(text), language_of(text), sense) for text, sense in chunk]
+        identities = [(term_key(text), third or language_of(text), sense) for text, sense in chunk]
         known = _term_ids(identities)
         if not known.keys() >= set(identities):
             with graph_lock():

@@ -96,6 +96,7 @@ class Membership(models.Model):
         ABBREVIATION = "abbreviation", "abbreviation defined in text"
         AMBIGUOUS = "ambiguous", "ambiguous mention"
         CURATOR = "curator", "named by a curator"
+        TRANSLATED = "translated", "translated by machine"
 
     version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
     term = models.ForeignKey(Term, models.PROTECT, db_index=False)
@@ -108,6 +109,7 @@ class Membership(models.Model):
     type_votes = models.JSONField(default=dict)
     listed_types = models.JSONField(default=dict)
     is_heading = models.BooleanField(default=False)  # its vocabulary lists it first for its id
+    source = models.BigIntegerField(null=True)  # the term that was translated
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "term"], name="unique_member")]

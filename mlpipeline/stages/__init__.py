@@ -61,9 +61,11 @@ class Stage:
 
     def base_models(self, settings: Settings) -> list[str]:
         sections = self.settings_in(settings).values()
-        return [own["model"] for own in sections if isinstance(own, dict) and "model" in own]
+        named = (own for own in sections if isinstance(own, dict))
+        return [own[key] for own in named for key in ("model", "back_model") if key in own]
 
 
+_FITTING = "model prefix back_model back_prefix language steps max_epochs batch_size learning_rate"
 STAGES = {
     stage.name: stage
     for stage in [
@@ -144,10 +146,21 @@ STAGES = {
             "documents discovery grouping encoder triples relation_decisions relations",
             "extraction seed", uses_model=True,
         ),
+        Stage(
+            "translator", "Fit the translators to the glossary", "translation:translator",
+            "seeds decisions",
+            " ".join(f"translation.{key}" for key in _FITTING.split()) + " seed",
+            uses_model=True, model="translator",
+        ),
+        Stage(
+            "translation", "Translate the terms", "translation:translation",
+            "discovery grouping encoder translator types", "translation", uses_model=True,
+        ),
     ]
 }  # fmt: skip
 PUBLISH = "publish"
 RELATION_STAGES = ("relations", "extraction")
+TRANSLATION_STAGES = ("translator", "translation")
 VECTORS = Stage(
     "vectors", "Read the documents", "gold:vectors", "texts",
     "tagger.model tagger.layers tagger.head tagger.lm_epochs", uses_model=True,

@@ -97,6 +97,15 @@ DOUBTS: Schema = {
     "cosine": float,
     "chance": float,
 }
+# `term` is the row of what was translated. `outcome` is new, found, unchanged or dropped.
+TRANSLATIONS: Schema = {
+    "term": int,
+    "text": str,
+    "language": str,
+    "back": str,
+    "cosine": float,
+    "outcome": str,
+}
 
 
 def table(schema: Schema, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:

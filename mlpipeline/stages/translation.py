@@ -44,7 +44,7 @@ def _glossary(context: Context) -> Iterator[tuple[str, str]]:
 
 def translator(context: Context) -> Report:
     settings, seed = context.settings.translation, context.settings.seed
-    if not settings.enabled or not settings.steps:
+    if not settings.steps:
         return {}
     if settings.language != "zh" or not (pairs := list(_glossary(context))):
         return {"note": "No vocabulary gives one id an English and a Chinese name to learn from."}
@@ -118,12 +118,9 @@ def _rates(originals: Sequence[Original], kept: Sequence[bool]) -> list[dict[str
 
 
 def translation(context: Context) -> Report:
-    own = context.settings.translation
-    if not own.enabled:
-        context.write("translations", tables.table(tables.TRANSLATIONS, []))
-        return {}
     from mlpipeline.synonyms.encoder import Encoder
 
+    own = context.settings.translation
     terms = context.read("discovery", "terms").with_columns(context.read("grouping", "groups"))
     originals, listed = _originals(terms, own.language)
     originals, fitted = originals[: own.most], context.inputs["translator"]
@@ -134,9 +131,7 @@ def translation(context: Context) -> Report:
     encode = Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER).encode
     cosines = (encode(texts) * encode(returned)).sum(axis=1).tolist()
     (usual, strict), scheme = _thresholds(context, encode), scheme_of(context)
-    row_of = {
-        term_key(t): row for row, t in enumerate(terms["text"]) if language_of(t) == own.language
-    }
+    known = {term_key(text) for text in terms["text"] if language_of(text) == own.language}
     rows, outcomes = [], Counter[str]()
     for original, text, again, cosine in zip(originals, written, returned, cosines, strict=True):
         least = strict if scheme.group(original.type) == "substance" else usual
@@ -147,11 +142,9 @@ def translation(context: Context) -> Report:
         elif own.language == "zh" and (not HAS_HAN.search(text) or language_of(text) != "zh"):
             outcome = "dropped"
         else:
-            outcome = "found" if term_key(text) in row_of else "new"
+            outcome = "found" if term_key(text) in known else "new"
         outcomes[outcome] += 1
-        rows.append(
-            (original.row, text, own.language, again, cosine, outcome, row_of.get(term_key(text)))
-        )
+        rows.append((original.row, text, own.language, again, cosine, outcome))
     context.write("translations", tables.table(tables.TRANSLATIONS, rows))
     return {
         "terms translated": len(rows),
@@ -159,5 +152,5 @@ def translation(context: Context) -> Report:
         "outcomes": dict(outcomes),
         "threshold": usual,
         "for chemicals": strict,
-        "rates": _rates(originals, [row[5] != "dropped" for row in rows]),
+        "translation_rates": _rates(originals, [row[5] != "dropped" for row in rows]),
     }

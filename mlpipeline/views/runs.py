@@ -132,6 +132,7 @@ def run(request: Request, pk: int) -> HttpResponse:
         seconds_left=planning.seconds_left(job),
         estimate=merging.get("estimate on held-out concepts"),
         relation_scores=reports.get("relations", {}).get("relation_scores"),
+        translation_rates=reports.get("translation", {}).get("translation_rates"),
         charts=charts,
         choices=choices,
         sources=[

@@ -10,6 +10,7 @@ from curation.models import ReviewItem
 from curation.queue import Item
 from curation.synonyms import cards as pairs
 from curation.terms import cards as strings
+from curation.translations import cards as translations
 from curation.triples import cards as triples
 from kg.views.api.shapes import Passage, Sentence
 from termloom.accounts.models import User
@@ -48,6 +49,7 @@ class Card(serializers.Serializer):
     offers = serializers.ListField(child=Offer(), default=list, help_text="Of a mapping.")
     relation = serializers.CharField(default="", help_text="Of a triple, from left to right.")
     passages = serializers.ListField(child=Passage(), default=list, help_text="Of a triple.")
+    round_trip = serializers.CharField(default="", help_text="A translation, translated back.")
 
 
 def _of_pair(card: pairs.Card) -> dict[str, Any]:
@@ -110,8 +112,18 @@ def _of_triple(card: triples.Card) -> dict[str, Any]:
     return shown | {"passages": card.passages}
 
 
+def _of_translation(card: translations.Card) -> dict[str, Any]:
+    terms = [
+        {"id": term.pk, "text": term.text, "in_graph": bool(state), "sentences": contexts}
+        | {"mention_count": count, "types": state.types if state else []}
+        for term, count, state, _, contexts in card.sides
+    ]
+    shown = {"round_trip": card.item.reason, "cosine": card.item.cosine} if card.item else {}
+    return {"terms": terms} | shown
+
+
 def card_of(user: User, version: int, subject: str, item: Item | None) -> dict[str, Any]:
     card = kind_of(subject).build_card(user, version, subject, item)
     shapes: dict[type, Any] = {pairs.Card: _of_pair, mappings.Card: _of_mapping}
-    shapes[triples.Card] = _of_triple
+    shapes |= {triples.Card: _of_triple, translations.Card: _of_translation}
     return shapes.get(type(card), _of_string)(card) | {"subject": subject}

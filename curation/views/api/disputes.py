@@ -32,6 +32,7 @@ class Verdict(inputs.Input):
     type = inputs.optional_text(source="type_name", help_text="For yes to a new term.")
     code = inputs.optional_text(help_text="For a mapping.")
     relation = inputs.optional_text(help_text="For `other` to a triple.")
+    correction = inputs.optional_text(help_text="For `correct` to a translation.")
     comment = inputs.optional_text(max_length=log.MAX_COMMENT_LENGTH)
 
 

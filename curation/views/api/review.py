@@ -73,6 +73,7 @@ class Answer(inputs.Input):
     relation = inputs.optional_text(
         help_text="For `other`: the relation, or a reverse, that holds."
     )
+    correction = inputs.optional_text(help_text="For `correct` to a translation: the right one.")
 
 
 class KeyedAnswer(Answer):
@@ -132,7 +133,7 @@ def _hand(user: User, name: str, version: int | None, items: list[queue.Item]) -
 
 @operation(Hand, role=Role.CURATOR, body=Deal)
 def deal(request: Request, name: str, count: int, in_hand: list[str], **chosen: Any) -> Any:
-    """Take the best free cards of the queue synonym, boundary, term, mapping or relation.
+    """Take the best free cards of synonym, boundary, term, mapping, relation or translation.
 
     Nobody else is given them for 15 minutes. You get the same ones again until you answer them
     or name them in `in_hand`. The name `next` deals from all queues by your assignments, and

@@ -1,0 +1,1 @@
+"""Reviewing the translations of terms."""

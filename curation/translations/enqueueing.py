@@ -1,0 +1,45 @@
+"""Turns a run's translations into a hidden version's queue."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from curation import queue
+from curation.models import QueueCount, ReviewItem
+from curation.regrouping import Component
+from curation.terms.enqueueing import COLUMNS
+from curation.translations.answers import QUEUE, subject_of
+from kg import database
+from kg.graph.members import Summary
+
+MAX_ROUND_TRIP = 100
+
+
+class Question(NamedTuple):
+    source: int
+    translation: int
+    language: str
+    round_trip: str
+    cosine: float
+
+
+def enqueue_translations(
+    version: int, questions: Iterable[Question], graph: Component, concepts: Mapping[int, Summary]
+) -> None:
+    """First those that would join a term from the documents, then the frequent and doubtful."""
+    implications, voted, rows = queue.Implications(graph, {}), queue.voted_subjects(), []
+    for q in questions:
+        subject, source, target = subject_of(*q[:2]), *(graph.members[term] for term in q[:2])
+        is_found = target.source is None
+        if is_found and source.machine_group == target.machine_group:
+            continue
+        ends = source.concept, target.concept
+        state = implications.state_of_translation(q[:2], ends, voted.get(subject))
+        type_ = next(iter(concepts[source.concept].types), "") if source.concept else ""
+        worth = (1 + math.log1p(source.count + target.count)) * (2 - q.cosine)
+        about = version, QUEUE, subject, *q[:2], state, "", q.language, type_, ""
+        priority = worth + queue.PROPOSALS_FIRST * is_found
+        rows.append((*about, q.round_trip[:MAX_ROUND_TRIP], "", q.cosine, 0, 0, worth, priority))
+    database.insert(ReviewItem, COLUMNS, rows)
+    waiting = sum(row[5] == ReviewItem.State.OPEN for row in rows)
+    QueueCount.objects.create(version_id=version, queue_id=QUEUE, open=waiting)

@@ -10,7 +10,7 @@ from django.test import Client
 
 from kg.models import Graph
 from termloom.accounts.models import User
-from tests import samples
+from tests import chinese_samples, samples
 from tests.installation import Installation
 
 
@@ -137,6 +137,40 @@ def tiny_settings(tiny_model):
         "encoder.model": tiny_model,
         "encoder.steps": 4,
         "encoder.batch_size": 16,
+    }
+
+
+@pytest.fixture(scope="session")
+def chinese_model(tmp_path_factory):
+    return chinese_samples.build_tiny_model(tmp_path_factory.mktemp("chinese-model"))
+
+
+@pytest.fixture(scope="session")
+def chinese_settings(chinese_model):
+    return {
+        "chinese_tagger.model": chinese_model,
+        "chinese_tagger.layers": 0,
+        "chinese_tagger.steps": 150,
+        "chinese_encoder.model": chinese_model,
+        "chinese_encoder.layers": 0,
+        "chinese_encoder.steps": 4,
+        "chinese_encoder.batch_size": 16,
+    }
+
+
+@pytest.fixture(scope="session")
+def translation_settings(tmp_path_factory):
+    pairs = list(chinese_samples.GLOSSARY.items())
+    # 'seizure' comes back as something else, so its translation is dropped.
+    back = [(b, "aspirin" if a == "seizure" else a) for a, b in pairs if a != "kidney failure"]
+    build = chinese_samples.build_translator
+    return {
+        "translation.enabled": True,
+        "translation.model": build(tmp_path_factory.mktemp("forward"), pairs),
+        "translation.back_model": build(tmp_path_factory.mktemp("back"), back),
+        "translation.prefix": "-",
+        "translation.threshold": 0.9999,
+        "translation.chemical_threshold": 0.9999,
     }
 
 

@@ -57,7 +57,7 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, **op
 
 
 def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **rows):
-    """`rows` may hold those of the tables occurrences, candidates and questions."""
+    """`rows` may hold those of the tables occurrences, candidates, questions and translations."""
     given = {
         name: tables.table(getattr(tables, name.upper()), rows.get(name, ()))
         for name in ("occurrences", "candidates", "questions")
@@ -68,6 +68,9 @@ def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **r
         "discovery": artifact_of("discovery", terms=terms, **given),
         "grouping": artifact_of("grouping", groups=groups, doubts=doubts),
     }
+    if "translations" in rows:
+        translations = tables.table(tables.TRANSLATIONS, rows["translations"])
+        made["translation"] = artifact_of("translation", translations=translations)
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
     return publish(reporter(job), made, gate=gate)

@@ -2,6 +2,7 @@
 
 F1 is the share of both raters' spans that have a partner, so it is the same in both directions.
 Overall, a label's and a document's figures are means over the pairs of raters.
+Relations are scored by the same code, and then `spans` counts relations.
 """
 
 import warnings
@@ -12,10 +13,10 @@ from typing import Any, NamedTuple, SupportsInt
 
 import numpy as np
 
-from curation.gold.comparison import Shared
+from curation.gold.comparison import Shared, aligned
 from curation.models import GoldSet
 from kg.exporting import csv_bytes
-from kg.text.spans import MATCHINGS, align
+from kg.text.spans import MATCHINGS
 
 RESAMPLES = 1000
 NO_SPAN = ""
@@ -85,13 +86,13 @@ def report(shared: Sequence[Shared], labels: Sequence[str], matching: str) -> Re
     documents = {pk: n for n, pk in enumerate(dict.fromkeys(each.document for each in shared))}
     tally, confusion = Counter[tuple[int, int, str, int]](), Counter[tuple[str, str]]()
     for raters, document, first, second in shared:
-        for a, b in align(first, second, matching):
+        for a, b in aligned(first, second, matching):
             for span in filter(None, (a, b)):
                 tally[documents[document], pairs[raters], span.label, 0] += bool(a and b)
                 tally[documents[document], pairs[raters], span.label, 1] += 1
         confusion.update(
             (a.label if a else NO_SPAN, b.label if b else NO_SPAN)
-            for a, b in align(first, second, "any")
+            for a, b in aligned(first, second, "any")
         )
     used = {key[2] for key in tally}
     names = [label for label in dict.fromkeys([*labels, *sorted(used)]) if label in used]
@@ -154,7 +155,12 @@ def document_names(gold_set: GoldSet) -> dict[int, str]:
     return dict(gold_set.documents.values_list("document", "document__identifier"))
 
 
-def as_csv(gold_set: GoldSet, shared: Sequence[Shared]) -> bytes:
+def as_csv(gold_set: GoldSet, shared: Sequence[Shared], relations: Sequence[Shared] = ()) -> bytes:
     names, labels = document_names(gold_set), gold_set.label_names
     rows = [row for how in MATCHINGS for row in report(shared, labels, how).rows(names)]
+    rows += [
+        [matching, f"relation {scope}", *rest]
+        for how in (MATCHINGS if relations else ())
+        for matching, scope, *rest in report(relations, gold_set.relation_names, how).rows(names)
+    ]
     return csv_bytes(CSV_HEADER, dict.fromkeys(map(tuple, rows)))

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations
-from typing import NamedTuple
+from itertools import chain, combinations
+from typing import Any, NamedTuple
 
-from curation.gold import blindness, marked, sets
+from curation.gold import blindness, marked, related, sets
 from curation.models import GoldSet, Prediction
 from curation.models.gold import Machine
 from kg import database
+from kg.annotated import relations
+from kg.annotated.relations import Relation
 from kg.models import Document
 from kg.text.spans import Span, align
 from termloom.accounts.models import User
@@ -17,32 +19,32 @@ from termloom.accounts.models import User
 MACHINE_NAMES = frozenset(map(str, Machine.labels))
 
 
-class Shared(NamedTuple):
+class Shared[Item: (Span, Relation)](NamedTuple):
     raters: tuple[str, str]
     document: int  # the id of the Document
-    first: list[Span]
-    second: list[Span]
+    first: list[Item]
+    second: list[Item]
 
     @property
     def is_between_people(self) -> bool:
         return MACHINE_NAMES.isdisjoint(self.raters)
 
 
-class Difference(NamedTuple):
-    shared: Shared
-    first: Span | None
-    second: Span | None
+class Difference[Item: (Span, Relation)](NamedTuple):
+    shared: Shared[Item]
+    first: Item | None
+    second: Item | None
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(span.label if span else "" for span in (self.first, self.second))
 
     @property
-    def versions(self) -> list[list[Span]]:
+    def versions(self) -> list[list[Item]]:
         """All that each rater marked at this place."""
-        own = [span for span in (self.first, self.second) if span]
+        own = [item for item in (self.first, self.second) if item]
         sides = self.shared.first, self.shared.second
-        return [[span for span in side if any(map(span.overlaps, own))] for side in sides]
+        return [[item for item in side if any(map(item.overlaps, own))] for side in sides]
 
 
 def machines_of(gold_set: GoldSet) -> list[str]:
@@ -75,16 +77,41 @@ def shared_passages(
     return shared
 
 
-def differing(first: Collection[Span], second: Collection[Span]) -> list[tuple[Span | None, ...]]:
-    """Each span that the other side lacks, beside one that overlaps it, in the text's order."""
-    pairs: list[tuple[Span | None, ...]] = [p for p in align(first, second, "any") if p[0] != p[1]]
-    return sorted(pairs, key=lambda pair: min(filter(None, pair)))
+def shared_relations(gold_set: GoldSet, user: User | None) -> list[Shared[Relation]]:
+    """Between people, as no machine marks relations. Empty unless one of them has marked any."""
+    if not gold_set.relation_labels:
+        return []
+    with database.snapshot():
+        hidden, ratings = blindness.hidden_from(user), related.finished_ratings(gold_set)
+        passages = sets.passages_of(gold_set).order_by("pk")
+        shared = [
+            Shared((a, b), document, ratings[pk][a], ratings[pk][b])
+            for pk, document in passages.values_list("pk", "gold_document__document")
+            if document not in hidden
+            for a, b in combinations(ratings[pk], 2)
+        ]
+    return shared if any(each.first or each.second for each in shared) else []
+
+
+def aligned(first: Collection[Any], second: Collection[Any], matching: str) -> list[Any]:
+    """Pairs off two raters' spans, or their relations."""
+    is_relation = isinstance(next(chain(first, second), None), Relation)
+    return (relations.align if is_relation else align)(first, second, matching)
+
+
+def differing(first: Collection[Any], second: Collection[Any]) -> list[tuple[Any, ...]]:
+    """Each item that the other side lacks, beside one that overlaps it, in the text's order."""
+
+    def place(pair: tuple[Any, ...]) -> Any:
+        return min(x.order if isinstance(x, Relation) else x for x in pair if x)
+
+    return sorted((pair for pair in aligned(first, second, "any") if pair[0] != pair[1]), key=place)
 
 
 def differences(shared: Collection[Shared], matching: str) -> Iterator[Difference]:
-    """The spans that count against a figure."""
+    """The spans or relations that count against a figure."""
     for each in shared:
-        unmatched = [(a, b) for a, b in align(each.first, each.second, matching) if not (a and b)]
+        unmatched = [(a, b) for a, b in aligned(each.first, each.second, matching) if not (a and b)]
         left, right = [a for a, _ in unmatched if a], [b for _, b in unmatched if b]
         yield from (Difference(each, *pair) for pair in differing(left, right))
 

@@ -2,10 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from curation.models import Dispute, Passage
+from django.db.models import QuerySet
+
+from curation.gold import relation_disputes
+from curation.models import Dispute, Passage, Rating
+from kg.annotated.relations import Relation
 from kg.text.spans import Mark, Span, clusters
 
 Marks = Mapping[str, Sequence[Mark]]  # by rater
@@ -57,9 +61,19 @@ def kind_of(versions: Marks) -> Dispute.Kind:
     return Dispute.Kind.MISSED if len(made) < len(versions) else Dispute.Kind.FLAGGED
 
 
-def finished_marks(passage: Passage) -> dict[str, list[Mark]]:
+def _finished(passage: Passage) -> QuerySet[Rating]:
     ratings = passage.ratings.filter(practice=None).exclude(finished_at=None)
-    return {r.rater.name: r.marks for r in ratings.select_related("rater").order_by("rater__name")}
+    return ratings.select_related("rater").order_by("rater__name")
+
+
+def finished_marks(passage: Passage) -> dict[str, list[Mark]]:
+    return {rating.rater.name: rating.marks for rating in _finished(passage)}
+
+
+def settled_spans(marks: Marks, rulings: Iterable[Sequence[Any]]) -> relation_disputes.Settled:
+    """`rulings` has the rows of each of the passage's rulings."""
+    ruled = {Span(*row[:3]) for rows in rulings for row in rows}
+    return relation_disputes.Settled({mark.span for mark in divide(marks)[0]}, ruled)
 
 
 def found_in(passage: Passage, marks: Marks) -> Iterator[Dispute]:
@@ -83,12 +97,49 @@ def found_in(passage: Passage, marks: Marks) -> Iterator[Dispute]:
         )
 
 
+def _over_relations(passage: Passage, versions: Mapping[str, list[Relation]]) -> Dispute:
+    spans = next(filter(None, versions.values()))[0].spans
+    signature = digest([passage.pk, sorted({digest(own) for own in versions.values()})])
+    return Dispute(
+        passage=passage,
+        start=min((span.start for span in spans), default=passage.start),
+        end=max((span.end for span in spans), default=passage.end),
+        kind=Dispute.Kind.RELATION,
+        versions=list(versions.items()),
+        signature=signature,
+        likeness=signature,  # whether a relation holds depends on more than its two names
+    )
+
+
+def _store(passage: Passage, found: list[Dispute]) -> None:
+    newest = (
+        {ruling.signature: ruling for ruling in passage.rulings.order_by("pk")} if found else {}
+    )
+    for dispute in found:
+        ruling = newest.get(dispute.signature)
+        dispute.ruling = None if ruling is None or ruling.is_undo else ruling
+    Dispute.objects.bulk_create(found)
+
+
 def refresh(passage: Passage) -> None:
     """Call it under the graph lock whenever a passage's finished ratings change."""
     passage.disputes.all().delete()
-    if passage.is_complete and (found := list(found_in(passage, finished_marks(passage)))):
-        newest = {ruling.signature: ruling for ruling in passage.rulings.order_by("pk")}
-        for dispute in found:
-            ruling = newest.get(dispute.signature)
-            dispute.ruling = None if ruling is None or ruling.is_undo else ruling
-        Dispute.objects.bulk_create(found)
+    if passage.is_complete:
+        _store(passage, list(found_in(passage, finished_marks(passage))))
+        refresh_relations(passage)
+
+
+def refresh_relations(passage: Passage) -> None:
+    """Call it under the graph lock whenever a ruling on a passage's spans is made or undone."""
+    gold_set = passage.gold_document.gold_set
+    if not (gold_set.relation_labels and passage.is_complete):
+        return
+    passage.disputes.filter(kind=Dispute.Kind.RELATION).delete()
+    if None in (rulings := list(passage.disputes.values_list("ruling__rows", flat=True))):
+        return
+    ratings = list(_finished(passage))
+    marks = {rating.rater.name: rating.marks for rating in ratings}
+    relations = {rating.rater.name: rating.relations for rating in ratings}
+    settled = settled_spans(marks, rulings)
+    _, places = relation_disputes.divide(relations, marks, settled, gold_set.symmetric_names)
+    _store(passage, [_over_relations(passage, versions) for versions in places])

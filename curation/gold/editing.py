@@ -8,11 +8,13 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from curation.gold import disputes, handout, sets
 from curation.log import MAX_COMMENT_LENGTH, MAX_TOKEN_LENGTH
 from curation.models import Exposure, GoldSet, Passage, Rating
+from kg.annotated.relations import Relation, from_rows, in_order, normalised
 from kg.errors import UserError
 from kg.graph import ledger, store
 from kg.models import Concept
@@ -25,6 +27,7 @@ Origin = Literal["hand", "repeat", "dictionary", "tagger"]
 Text = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
 Place = tuple[int, int, Text]
 Row = tuple[int, int, Text, Origin, Text, Text]
+Link = tuple[Place, Place, Text]  # the head, the tail and the label
 
 
 class Changes(BaseModel):
@@ -37,6 +40,8 @@ class Changes(BaseModel):
     add: list[Row] = []
     dismiss: list[Place] = []
     restore: list[Place] = []
+    unrelate: list[Link] = []
+    relate: list[Link] = []
     place: int | None = Field(None, ge=0, lt=2**31)
     seconds: float = Field(0, ge=0)
 
@@ -70,6 +75,12 @@ def check_marks(gold_set: GoldSet, passage: Passage, marks: Collection[Mark]) ->
             raise UserError(f"The set has no label '{mark.label:.100}'. Reload the page.")
 
 
+def check_relation_labels(gold_set: GoldSet, relations: Collection[Relation]) -> None:
+    if unknown := {relation.label for relation in relations} - set(gold_set.relation_names):
+        message = gettext("The set has no relation '%(label)s'. Reload the page.")
+        raise UserError(message % {"label": min(unknown)[:100]})
+
+
 def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
     for concept in {mark.concept for mark in marks} - {"", *known}:
         if not Concept.objects.filter(pk=ledger.parse_curie(concept) or 0).exists():
@@ -81,7 +92,7 @@ def edit(user: User, key: UUID, changes: Changes) -> Rating:
     with _working_on(user, key) as rating:
         if rating.edits.filter(token=changes.token).exists():
             return rating
-        fields = {"remove", "add", "dismiss", "restore"}
+        fields = {"remove", "add", "dismiss", "restore", "unrelate", "relate"}
         if logged := changes.model_dump(include=fields, exclude_defaults=True):
             _apply(rating, changes)
             rating.edits.create(token=changes.token, changes=logged)
@@ -115,7 +126,25 @@ def _apply(rating: Rating, changes: Changes) -> None:
         p for p in [*map(tuple, rating.dismissed), *changes.dismiss] if p[:2] not in restored
     }
     rating.rows, rating.dismissed = sorted(marks.values()), sorted(dismissed)
+    rating.relation_rows = _relations_after(rating, changes)
     rating.revision += 1
+
+
+def _relations_after(rating: Rating, changes: Changes) -> list[Relation]:
+    """A span's relations go only if the edit says so, as its sender may not know of them."""
+    gold_set, spans = rating.rater.gold_set, set(rating.spans)
+    stored, removed, added = (
+        set(normalised(from_rows(rows), gold_set.symmetric_names))
+        for rows in (rating.relation_rows, changes.unrelate, changes.relate)
+    )
+    check_relation_labels(gold_set, added)
+    if any(each.head == each.tail or not spans.issuperset(each.spans) for each in added):
+        raise UserError(gettext("A relation must join two different spans that you have marked."))
+    if not all(spans.issuperset(each.spans) for each in stored - removed):
+        raise UserError(
+            gettext("That span has a relation, perhaps one made in another tab. Remove it too.")
+        )
+    return in_order(stored - removed | added)
 
 
 def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -> Rating:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from curation.gold import blindness, label_maps, marked
+from curation.gold import blindness, label_maps, marked, related
 from curation.models import GoldSet
 from kg import database, jobs
 from kg.annotated.records import Annotated, Losses
@@ -59,17 +59,22 @@ def _chosen(
     if version:
         if (found := gold_set.versions.filter(number=version).first()) is None:
             raise UserError(f"{gold_set} has no version {version}.")
-        whole = {"": marked.frozen(found)}
+        whole, relations = {"": marked.frozen(found)}, {"": related.frozen(found)}
+    elif annotator:
+        whole, relations = marked.by_rater(gold_set), related.by_rater(gold_set)
     else:
-        whole = marked.by_rater(gold_set) if annotator else {"": marked.adjudicated(gold_set)}
+        whole, relations = {"": marked.adjudicated(gold_set)}, {"": related.adjudicated(gold_set)}
     if annotator not in (EVERY_RATER, *whole):
         raise UserError(f"'{annotator}' has finished nothing here. Raters: {', '.join(whole)}.")
     for name, marks in whole.items():
         for pk, own in marks.items():
-            yield name, documents[pk].document, marked.record_of(documents[pk], own)
+            record = marked.record_of(documents[pk], own, relations[name].get(pk, ()))
+            yield name, documents[pk].document, record
+    by_passage = related.finished_ratings(gold_set) if annotator else {}
     for name, passage, own in marked.loose_passages(gold_set, whole) if annotator else ():
         each = documents[passage.gold_document_id]
-        yield name, each.document, marked.passage_record(each, passage, own)
+        record = marked.passage_record(each, passage, own, by_passage[passage.pk][name])
+        yield name, each.document, record
 
 
 def export_gold(
@@ -84,7 +89,7 @@ def export_gold(
 ) -> dict[str, Any]:
     reporter.step("Writing")
     gold_set, losses = GoldSet.objects.get(pk=gold_set_id), Counter[str]()
-    label_maps.check(mapping or {}, gold_set.label_names)
+    label_maps.check(mapping or {}, gold_set.label_names + gold_set.relation_names)
     with database.snapshot():
         found = _chosen(gold_set, annotator, version)
         chosen = [each for each in found if annotator in (EVERY_RATER, each[0])]
@@ -107,8 +112,8 @@ def export_gold(
             )
             parts.setdefault(part, []).append(label_maps.apply(record, mapping or {}, losses))
     _write(Path(output), parts, file_format, is_one_file(file_format, annotator, split), losses)
-    spans = sum(len(record.marks or ()) for records in parts.values() for record in records)
-    return {"documents": len(allowed), "spans": spans, "left_out": dict(+losses)}
+    written = [record for records in parts.values() for record in records]
+    return {"documents": len(allowed)} | marked.counts(written) | {"left_out": dict(+losses)}
 
 
 def _write(

@@ -37,7 +37,7 @@ def prepared(files: list[str], options: Options, losses: Losses) -> list[Annotat
         records = with_raters(records, options.layout)
     if options.empty_is_unfinished:
         records = [record._replace(marks=record.marks or None) for record in records]
-    label_maps.check(options.mapping, {m.label for record in records for m in record.marks or ()})
+    label_maps.check(options.mapping, {name for record in records for name in record.labels()})
     return [
         label_maps.apply(r, options.mapping, losses) for r in _named(records, options.annotator)
     ]

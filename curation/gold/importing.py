@@ -35,7 +35,7 @@ def sample(files: list[str], name: str, table: str = "", **options: Any) -> Iter
     yield "Id", "Annotator", "Spans", "Labels", "Text"
     for record in prepared(files, Options(**options), Counter()):
         marks = record.marks or ()
-        names = ", ".join(sorted({mark.label for mark in marks}))
+        names = ", ".join(sorted(record.labels()))
         yield record.document.identifier, record.rater, str(len(marks)), names, record.text
 
 
@@ -74,7 +74,7 @@ def import_gold(
             batches.show(batch)
     result = {
         "documents": len(documents),
-        "spans": sum(len(record.marks or ()) for record in records),
+        **marked.counts(records),
         "without_spans": sum(record.marks == [] for record in records),
         "annotators": sorted({record.rater for record in records if record.marks is not None}),
         "added_or_changed": changed,
@@ -88,10 +88,13 @@ def import_gold(
 
 
 def _spelled_as_in(name: str, records: list[Annotated], losses: Losses) -> list[Annotated]:
-    known = GoldSet.objects.filter(name=name).values_list("labels", flat=True).first() or []
-    found = {mark.label for record in records for mark in record.marks or ()}
-    spelling = {label: labels.label_named(known, label) or label for label in found}
-    return [label_maps.apply(record, spelling, losses) for record in records]
+    known = GoldSet.objects.filter(name=name).first() or GoldSet()
+    found = {label for record in records for label in record.labels()}
+    of_spans, of_relations = (
+        {label: labels.label_named(own, label) or label for label in found}
+        for own in (known.labels, known.relation_labels)
+    )
+    return [label_maps.apply(record, of_spans, losses, of_relations) for record in records]
 
 
 def _matched(records: list[Annotated], name: str) -> list[Text]:

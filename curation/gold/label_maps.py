@@ -1,8 +1,9 @@
 """Renaming and dropping labels on the way in and out."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from kg.annotated.records import MAX_LABEL_LENGTH, Annotated, Losses
+from kg.annotated.records import LOOSE_RELATIONS, MAX_LABEL_LENGTH, Annotated, Losses
+from kg.annotated.relations import Relation, in_order
 from kg.errors import UserError
 from kg.text.keys import tidy
 
@@ -25,7 +26,13 @@ def check(mapping: Mapping[str, str], labels: Collection[str]) -> None:
         raise UserError(f"There is no label '{unknown[0]}' to map. The labels are: {known}.")
 
 
-def apply(record: Annotated, mapping: Mapping[str, str], losses: Losses) -> Annotated:
+def apply(
+    record: Annotated,
+    mapping: Mapping[str, str],
+    losses: Losses,
+    of_relations: Mapping[str, str] | None = None,
+) -> Annotated:
+    """`mapping` renames the labels of relations too, unless they have one of their own."""
     if record.marks is None:
         return record
     renamed = [mark._replace(label=mapping.get(mark.label, mark.label)) for mark in record.marks]
@@ -33,4 +40,22 @@ def apply(record: Annotated, mapping: Mapping[str, str], losses: Losses) -> Anno
     unique = {mark.span: mark for mark in reversed(kept)}
     losses["spans whose label was dropped"] += len(renamed) - len(kept)
     losses["spans listed twice"] += len(kept) - len(unique)
-    return record._replace(marks=sorted(unique.values()))
+    names = mapping if of_relations is None else of_relations
+    relations = list(_relations(record, mapping, names, losses))
+    losses["relations listed twice"] += len(relations) - len(set(relations))
+    return record._replace(marks=sorted(unique.values()), relations=in_order(relations))
+
+
+def _relations(
+    record: Annotated, of_spans: Mapping[str, str], names: Mapping[str, str], losses: Losses
+) -> Iterator[Relation]:
+    for relation in record.relations:
+        ends = [s._replace(label=of_spans.get(s.label, s.label)) for s in relation.spans]
+        if not (label := names.get(relation.label, relation.label)):
+            losses["relations whose label was dropped"] += 1
+        elif not ends:
+            yield relation._replace(label=label)
+        elif ends[0].label and ends[1].label and ends[0] != ends[1]:
+            yield Relation(ends[0], ends[1], label, relation.is_symmetric)
+        else:
+            losses[LOOSE_RELATIONS] += 1

@@ -73,6 +73,10 @@ def check(labels: Sequence[Label]) -> None:
     if not 0 < len(labels) <= MAX_LABELS:
         limit = f"at most {MAX_LABELS} labels" if labels else "at least one label"
         raise UserError(f"A gold set needs {limit}.")
+    check_distinct(labels)
+
+
+def check_distinct(labels: Sequence[Label]) -> None:
     for field in ("name", "key"):
         values = [label[field] for label in labels if label[field]]
         if twice := next((value for value in values if values.count(value) > 1), None):
@@ -88,13 +92,18 @@ def _plain(name: str) -> str:
     return name.casefold().replace("_", " ")
 
 
+def free_key(labels: Sequence[Label], name: str) -> str:
+    """The name's initial if that is free."""
+    free = [key for key in KEYS if all(label["key"] != key for label in labels)]
+    return name[0].lower() if name[0].lower() in free else next(iter(free), "")
+
+
 def extended(labels: Sequence[Label], names: Iterable[str]) -> list[Label]:
-    """With a label for each name that is new. It gets its initial as its key if that is free."""
+    """With a label for each name that is new."""
     result = list(labels)
     for name in names:
         if not any(label["name"] == name for label in result):
-            free = [key for key in KEYS if all(label["key"] != key for label in result)]
-            key = name[0].lower() if name[0].lower() in free else next(iter(free), "")
+            key = free_key(result, name)
             colour = COLOURS[len(result) % len(COLOURS)]
             result.append({"name": name, "colour": colour, "key": key, "types": []})
             if len(result) > MAX_LABELS:

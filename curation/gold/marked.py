@@ -1,11 +1,12 @@
 """A set's documents with their marks: as one rater left them, or as adjudicated."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from curation.gold import disputes, sets
 from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion, Passage
 from kg.annotated.records import Annotated
+from kg.annotated.relations import Relation
 from kg.readers.texts import Text
 from kg.text.spans import Mark
 
@@ -67,10 +68,12 @@ def documents_of(gold_set: GoldSet) -> dict[int, GoldDocument]:
     return gold_set.documents.select_related("document").in_bulk()
 
 
-def record_of(each: GoldDocument, marks: list[Mark]) -> Annotated:
+def record_of(
+    each: GoldDocument, marks: list[Mark], relations: Sequence[Relation] = ()
+) -> Annotated:
     text = Text(each.document.identifier, each.document.text, each.document.title_length)
     date = each.date.isoformat() if each.date else ""
-    return Annotated(text, marks, is_tokenised=each.is_tokenised, date=date)
+    return Annotated(text, marks, is_tokenised=each.is_tokenised, date=date, relations=relations)
 
 
 def loose_passages(
@@ -84,8 +87,17 @@ def loose_passages(
                 yield name, passage, marks
 
 
-def passage_record(each: GoldDocument, passage: Passage, marks: list[Mark]) -> Annotated:
+def passage_record(
+    each: GoldDocument, passage: Passage, marks: list[Mark], relations: Sequence[Relation]
+) -> Annotated:
     start, end, document = passage.start, passage.end, each.document
     text = Text(f"{document.identifier}:{start}-{end}", document.text[start:end])
     moved = [Mark(*mark.span.shifted(-start), *mark[3:]) for mark in marks]
-    return record_of(each, moved)._replace(document=text)
+    return record_of(each, moved, [r.shifted(-start) for r in relations])._replace(document=text)
+
+
+def counts(records: Sequence[Annotated]) -> dict[str, int]:
+    """For a job's result, which speaks of relations only if there are any."""
+    relations = sum(len(record.relations) for record in records)
+    spans = sum(len(record.marks or ()) for record in records)
+    return {"spans": spans} | ({"relations": relations} if relations else {})

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 
 from curation.gold import disputes, labels
 from curation.models import (
@@ -69,6 +70,7 @@ def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet
     with leading(user):
         if before := GoldSet.objects.filter(pk=gold_set.pk).first():
             _check_marks(before, gold_set)
+            _check_relations(before, gold_set)
         if GoldSet.objects.filter(name=gold_set.name).exclude(pk=gold_set.pk).exists():
             raise UserError("A gold set of this name has just been made.")
         gold_set.save()
@@ -77,6 +79,11 @@ def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet
             membership = {"user": person, "takes_work": True}
             gold_set.raters.update_or_create(name=person.username, defaults=membership)
         _apply_overlap(gold_set)
+        if before and (before.symmetric_names ^ gold_set.symmetric_names) & {
+            *before.relation_names
+        }:
+            for passage in passages_of(gold_set).select_related("gold_document__gold_set"):
+                disputes.refresh_relations(passage)
     return gold_set
 
 
@@ -115,9 +122,22 @@ def _check_marks(before: GoldSet, after: GoldSet) -> None:
     rulings = Ruling.objects.filter(passage__in=passages_of(before))
     for work in [*Rating.objects.filter(rater__gold_set=before), *rulings]:
         if used := removed & {span.label for span in work.spans}:
-            raise UserError(f"The label '{min(used)}' is in use, so it must keep its name.")
+            raise _in_use(min(used))
         if not after.allows_overlaps and any_overlap(work.spans):
             raise UserError("Some spans overlap already, so overlaps must stay allowed.")
+
+
+def _check_relations(before: GoldSet, after: GoldSet) -> None:
+    if removed := set(before.relation_names) - set(after.relation_names):
+        rulings = Ruling.objects.filter(passage__in=passages_of(before))
+        for work in [*Rating.objects.filter(rater__gold_set=before), *rulings]:
+            if used := removed & {relation.label for relation in work.relations}:
+                raise _in_use(min(used))
+
+
+def _in_use(label: str) -> UserError:
+    message = gettext("The label '%(label)s' is in use, so it must keep its name.")
+    return UserError(message % {"label": label})
 
 
 def _needed(gold_set: GoldSet, document: GoldDocument) -> int:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from curation.gold import disputes, marked
+from curation.gold import disputes, marked, related
 from curation.models import FrozenDocument, GoldSet, GoldVersion
 from kg import database
 from kg.annotated.records import Annotated
@@ -20,6 +20,7 @@ def statistics(records: Sequence[Annotated], labels: Sequence[str]) -> dict[str,
     characters = sum(sentence.end - sentence.start for sentence in sentences)
     names: dict[str, Counter[str]] = defaultdict(Counter)
     origins = Counter[str]()
+    relations = Counter(each.label for record in records for each in record.relations)
     for record in records:
         for mark in record.marks or ():
             names[mark.label][record.text[mark.start : mark.end]] += 1
@@ -34,6 +35,8 @@ def statistics(records: Sequence[Annotated], labels: Sequence[str]) -> dict[str,
         "unique_spans": sum(map(len, names.values())),
         "labels": [[label, names[label].total(), len(names[label])] for label in labels],
         "origins": origins.most_common(),
+        "relations": relations.total(),
+        "relation_labels": sorted(relations.items()),
     }
 
 
@@ -43,13 +46,17 @@ def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
         require(user, Role.CURATOR)
     with database.snapshot():
         marks, documents = marked.adjudicated(gold_set), marked.documents_of(gold_set)
+        relations = {pk: own for pk, own in related.adjudicated(gold_set).items() if pk in marks}
     if not marks:
         raise UserError(
             f"No document of {gold_set} is settled yet: all its raters must have finished it, "
             "and its disputes must be adjudicated."
         )
-    records = [marked.record_of(documents[pk], own) for pk, own in marks.items()]
-    figures, digest = statistics(records, gold_set.label_names), disputes.digest(marks)
+    records = [
+        marked.record_of(documents[pk], own, relations.get(pk, ())) for pk, own in marks.items()
+    ]
+    figures = statistics(records, gold_set.label_names)
+    digest = disputes.digest([marks, sorted(relations.items())] if relations else marks)
     with store.graph_lock():
         newest = gold_set.versions.first()
         if newest and newest.digest == digest:
@@ -60,6 +67,6 @@ def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
             statistics=figures | {"left_out": len(documents) - len(marks)},
             author=user,
         )
-        rows = ((version.pk, pk, own) for pk, own in marks.items())
-        database.insert(FrozenDocument, "version_id gold_document_id rows", rows)
+        rows = ((version.pk, pk, own, relations.get(pk, [])) for pk, own in marks.items())
+        database.insert(FrozenDocument, "version_id gold_document_id rows relation_rows", rows)
     return version

@@ -1,6 +1,7 @@
 """Gold sets: their documents, what each rater marked, the rulings, and the frozen versions.
 
 Marks are stored as lists in the order of `Mark`'s fields, with offsets into the whole document.
+Relations are stored likewise, in the order of `Relation`'s fields.
 """
 
 import uuid
@@ -9,6 +10,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from kg.annotated.relations import Relation, from_rows
 from kg.models import Document, Job
 from kg.text.spans import Mark, Span
 
@@ -33,10 +35,22 @@ class Marked(models.Model):
         return [Span(*row[:3]) for row in self.rows]
 
 
+class Related(Marked):
+    relation_rows = models.JSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def relations(self) -> list[Relation]:
+        return from_rows(self.relation_rows)
+
+
 class GoldSet(models.Model):
     name = models.CharField(max_length=100, unique=True)
     # Each has a name, a colour, a key, and the semantic types that a machine's marks get it for.
     labels = models.JSONField(default=list)
+    relation_labels = models.JSONField(default=list)  # each has a name, a key and "symmetric"
     guidelines = models.TextField(blank=True)
     allows_overlaps = models.BooleanField(default=False)
     raters_per_document = models.PositiveSmallIntegerField(default=1)
@@ -60,6 +74,14 @@ class GoldSet(models.Model):
     @property
     def label_names(self) -> list[str]:
         return [label["name"] for label in self.labels]
+
+    @property
+    def relation_names(self) -> list[str]:
+        return [label["name"] for label in self.relation_labels]
+
+    @property
+    def symmetric_names(self) -> set[str]:
+        return {label["name"] for label in self.relation_labels if label["symmetric"]}
 
 
 class GoldDocument(models.Model):
@@ -107,8 +129,8 @@ class Rater(models.Model):
         constraints = [models.UniqueConstraint(fields=["gold_set", "name"], name="unique_rater")]
 
 
-class Rating(Marked):
-    """One rater's work on one passage. Its marks and dismissals are the sum of its edits."""
+class Rating(Related):
+    """One rater's work on one passage. What it holds is the sum of its edits."""
 
     # Names the browser's unsent edits, which must never reach another installation's rating.
     key = models.UUIDField(default=uuid.uuid4, unique=True)
@@ -168,8 +190,8 @@ class Prediction(Marked):
         ]
 
 
-class Ruling(Marked):
-    """The marks that settle a dispute. Append-only: the newest for a signature holds."""
+class Ruling(Related):
+    """What settles a dispute. Append-only: the newest for a signature holds."""
 
     passage = models.ForeignKey(Passage, models.PROTECT, related_name="rulings")
     signature = models.CharField(max_length=64)
@@ -187,15 +209,20 @@ class Dispute(models.Model):
         LABEL = "label"
         MISSED = "missed"
         FLAGGED = "flagged"
+        RELATION = "relation"
 
     passage = models.ForeignKey(Passage, models.PROTECT, related_name="disputes")
     start = models.IntegerField()
     end = models.IntegerField()
     kind = models.CharField(max_length=10, choices=Kind)
-    versions = models.JSONField()  # [[rater, marks], ...]
+    versions = models.JSONField()  # [[rater, marks], ...], or relations in place of marks
     signature = models.CharField(max_length=64)  # this place with these versions
     likeness = models.CharField(max_length=64, db_index=True)  # these words with these versions
     ruling = models.ForeignKey(Ruling, models.PROTECT, null=True)
+
+    @property
+    def is_about_relations(self) -> bool:
+        return self.kind == self.Kind.RELATION
 
 
 class GoldVersion(models.Model):
@@ -219,6 +246,6 @@ class GoldVersion(models.Model):
         return reverse("gold_version", args=[self.gold_set_id, self.number])
 
 
-class FrozenDocument(Marked):
+class FrozenDocument(Related):
     version = models.ForeignKey(GoldVersion, models.PROTECT, related_name="documents")
     gold_document = models.ForeignKey(GoldDocument, models.PROTECT)

@@ -1,19 +1,23 @@
 """BioC, as XML and as JSON."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import bioc
 from bioc import biocjson, biocxml
 
-from kg.annotated.records import DISCONTINUOUS, RELATIONS, Annotated, Losses, checked_mark
+from kg.annotated.records import DISCONTINUOUS, Annotated, Losses, checked_mark, checked_relation
+from kg.annotated.relations import End, Relation
 from kg.readers.corpora import bioc as reading
 from kg.readers.files import InputFile
 from kg.readers.texts import Text
 from kg.text.spans import Mark
 
 _CONCEPT_KEYS = ("identifier", "Identifier", "MESH", "concept_id")
+# Where BioRED, PubTator 3 and BC5CDR name the two concepts of a relation.
+_END_KEYS = (("entity1", "entity2"), ("role1", "role2"), ("Chemical", "Disease"))
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -31,8 +35,11 @@ def read_json(file: InputFile, losses: Losses) -> Iterator[Annotated]:
 
 def _record(file: InputFile, found: reading.Document, losses: Losses) -> Annotated:
     (document, source, parts), text, marks = found, found.text.text, []
+    named: dict[str, Mark] = {}
+    relations: list[Relation] = []
+    own_marks: list[tuple[Any, dict[str, Mark]]] = []
     for part, shift in [(source, 0), *parts]:
-        losses[RELATIONS] += len(part.relations)
+        own_marks.append((part, own := {}))
         for annotation in part.annotations:
             if len(annotation.locations) != 1:
                 losses[DISCONTINUOUS] += 1
@@ -43,7 +50,40 @@ def _record(file: InputFile, found: reading.Document, losses: Losses) -> Annotat
             details = {name: str(infons.get(name) or "") for name in ("origin", "comment")}
             details["concept"] = "" if concept in ("-1", "-") else concept
             marks.append(checked_mark(file, None, text, span, annotation.text or None, **details))
-    return Annotated(document, marks, date=str(source.infons.get("date") or ""))
+            named[str(annotation.id)] = own[str(annotation.id)] = marks[-1]
+    for part, own in own_marks:
+        # Some tools number the annotations of each passage anew.
+        for relation in part.relations:
+            relations += _relation(file, relation, ChainMap(own, named), losses)
+    date = str(source.infons.get("date") or "")
+    return Annotated(document, marks, date=date, relations=tuple(relations))
+
+
+def _relation(
+    file: InputFile, found: Any, named: Mapping[str, Mark], losses: Losses
+) -> Iterator[Relation]:
+    infons = found.infons
+    ends: list[Any] = [named.get(str(node.refid)) for node in found.nodes]
+    if found.nodes and found.nodes[0].role in ("tail", "Arg2"):
+        ends.reverse()
+    if keys := next((pair for pair in _END_KEYS if all(key in infons for key in pair)), None):
+        ends = [e.get("identifier") if isinstance(e := infons[key], dict) else e for key in keys]
+    losses["notes on relations"] += "novel" in infons
+    label, is_symmetric = infons.get("type") or infons.get("relation"), infons.get("symmetric")
+    return checked_relation(file, None, ends, label, losses, is_symmetric=is_symmetric == "true")
+
+
+def _written(name: str, relation: Relation, numbers: Mapping[End, int]) -> Any:
+    written = bioc.BioCRelation()
+    written.id, written.infons = name, {"type": relation.label}
+    if relation.is_symmetric:
+        written.infons["symmetric"] = "true"
+    if relation.spans:
+        for role, span in zip(("head", "tail"), relation.spans, strict=True):
+            written.add_node(bioc.BioCNode(str(numbers[span]), role))
+    else:
+        written.infons |= {"entity1": relation.head, "entity2": relation.tail}
+    return written
 
 
 def _collection(records: Iterable[Annotated]) -> Any:
@@ -66,6 +106,9 @@ def _collection(records: Iterable[Annotated]) -> Any:
             annotation.infons = {key: value for key, value in infons if value}
             annotation.add_location(bioc.BioCLocation(mark.start, mark.end - mark.start))
             document.passages[-1 if mark.start > cut else 0].add_annotation(annotation)
+        numbers = record.span_numbers()
+        for number, relation in enumerate(record.relations):
+            document.add_relation(_written(f"R{number}", relation, numbers))
         collection.add_document(document)
     return collection
 
@@ -80,10 +123,19 @@ def write_xml(records: Iterable[Annotated], losses: Losses) -> Iterator[str]:
         losses["control characters, written as spaces"] += count
         return value
 
+    def fit_end(end: End) -> End:
+        if isinstance(end, str):
+            return fit(end)
+        return end._replace(label=_NOT_IN_XML.sub(" ", end.label))
+
     def fitted(record: Annotated) -> Annotated:
         source = record.document
         marks = [Mark(m.start, m.end, *map(fit, m[2:])) for m in record.marks or ()]
         document = Text(fit(source.identifier), fit(source.text), source.title_length)
-        return record._replace(document=document, marks=marks)
+        relations = [
+            Relation(fit_end(r.head), fit_end(r.tail), fit(r.label), r.is_symmetric)
+            for r in record.relations
+        ]
+        return record._replace(document=document, marks=marks, relations=relations)
 
     yield biocxml.dumps(_collection(map(fitted, records)))

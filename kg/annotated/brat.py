@@ -1,17 +1,20 @@
-"""brat standoff: NAME.txt holds the text and NAME.ann the spans."""
+"""brat standoff: NAME.txt holds the text and NAME.ann the spans and relations."""
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import combinations
 
 from kg.annotated.records import (
     DISCONTINUOUS,
     OTHER,
-    RELATIONS,
     Annotated,
     Losses,
     checked_mark,
+    checked_relation,
     one_word_label,
 )
+from kg.annotated.relations import Relation, between_spans
 from kg.errors import BadFile
 from kg.readers.files import InputFile
 from kg.readers.texts import Text
@@ -26,15 +29,16 @@ def read(file: InputFile, content: str, document: Text, losses: Losses) -> Annot
     """`content` is the .ann file's."""
     unix = Text(document.identifier, document.text.replace("\r\n", "\n"))
     try:
-        marks, passed_over = _marks(file, content, document.text)
+        record, passed_over = _record(file, content, document)
     except BadFile:
         # Git on Windows rewrites the line ends of the text and leaves the offsets as they were.
-        document, (marks, passed_over) = unix, _marks(file, content, unix.text)
+        record, passed_over = _record(file, content, unix)
     losses.update(passed_over)
-    return Annotated(document, marks)
+    return record
 
 
-def _marks(file: InputFile, content: str, text: str) -> tuple[list[Mark], Losses]:
+def _record(file: InputFile, content: str, document: Text) -> tuple[Annotated, Losses]:
+    text, links = document.text, list[tuple[int, str, list[str]]]()
     marks: dict[str, Mark] = {}
     details: list[tuple[str, dict[str, str]]] = []
     losses: Losses = Counter()
@@ -56,12 +60,27 @@ def _marks(file: InputFile, content: str, text: str) -> tuple[list[Mark], Losses
             details.append((fields[1], {"comment": quoted}))
         elif name[0] == "N" and len(fields) == 3:
             details.append((fields[1], {"concept": fields[2]}))
+        elif name[0] in "R*" and fields:
+            links.append((number, name, fields))
         else:
-            losses[RELATIONS if name[0] in "R*" else OTHER] += 1
+            losses[OTHER] += 1
     for name, detail in details:
         if name in marks:
             marks[name] = marks[name]._replace(**detail)  # type: ignore[arg-type]
-    return list(marks.values()), losses
+    relations = tuple(each for link in links for each in _relations(file, *link, marks, losses))
+    return Annotated(document, list(marks.values()), relations=relations), losses
+
+
+def _relations(
+    file: InputFile, line: int, name: str, fields: list[str], marks: dict[str, Mark], losses: Losses
+) -> Iterator[Relation]:
+    """A line that starts with * makes all its spans equivalent."""
+    label, *arguments = fields
+    if arguments and arguments[0].startswith("Arg2:"):
+        arguments.reverse()
+    ends = [marks.get(argument.rpartition(":")[2]) for argument in arguments]
+    for pair in combinations(ends, 2) if name == "*" else [ends]:
+        yield from checked_relation(file, line, pair, label, losses, is_symmetric=name == "*")
 
 
 def write(record: Annotated, losses: Losses) -> str:
@@ -78,4 +97,21 @@ def write(record: Annotated, losses: Losses) -> str:
             losses["concept ids without a prefix"] += 1
         if mark.comment:
             lines.append(f"#{number}\tAnnotatorNotes T{number}\t{tidy(mark.comment)}")
+    numbers = record.span_numbers()
+    for number, (head, tail, label, _) in enumerate(between_spans(record.relations, losses), 1):
+        arguments = f"Arg1:T{numbers[head] + 1} Arg2:T{numbers[tail] + 1}"
+        lines.append(f"R{number}\t{one_word_label(label, losses, 'relations')} {arguments}")
     return "".join(f"{line}\n" for line in lines)
+
+
+def configuration(labels: Collection[str], relations: Collection[tuple[str, bool]]) -> str:
+    """annotation.conf, given the spans' labels and the relations' with their symmetry."""
+    entities = sorted(label.replace(" ", "_") for label in labels)
+    rules = [
+        f"{label.replace(' ', '_')}\tArg1:<ENTITY>, Arg2:<ENTITY>"
+        + ", <REL-TYPE>:symmetric" * is_symmetric
+        for label, is_symmetric in sorted(relations)
+    ]
+    return "\n".join(
+        ["[entities]", *entities, "[relations]", *rules, "[events]", "[attributes]", ""]
+    )

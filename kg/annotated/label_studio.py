@@ -4,7 +4,16 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from kg.annotated.records import OTHER, RELATIONS, SUGGESTIONS, Annotated, Losses, checked_mark
+from kg.annotated.records import (
+    OTHER,
+    RELATIONS,
+    SUGGESTIONS,
+    Annotated,
+    Losses,
+    checked_mark,
+    checked_relation,
+)
+from kg.annotated.relations import Relation, between_spans
 from kg.readers.files import InputFile
 from kg.readers.json_values import json_objects
 from kg.readers.texts import checked_text
@@ -14,6 +23,13 @@ MACHINES = ("dictionary", "tagger")
 
 
 def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
+    """For a caller that takes only spans."""
+    for record in read_with_relations(file, losses):
+        losses[RELATIONS] += len(record.relations)
+        yield record._replace(relations=())
+
+
+def read_with_relations(file: InputFile, losses: Losses) -> Iterator[Annotated]:
     for number, (_, task) in enumerate(json_objects(file), 1):
         try:
             yield from _task(file, task if "data" in task else _from_min(task), losses)
@@ -44,14 +60,33 @@ def _task(file: InputFile, task: dict[str, Any], losses: Losses) -> Iterator[Ann
     for annotation in done:
         author = annotation.get("completed_by") or ""
         rater = author.get("email") or author["id"] if isinstance(author, dict) else author
-        marks = list(_marks(file, document.text, annotation["result"], losses))
-        yield Annotated(document, marks, f"user-{rater}" if isinstance(rater, int) else str(rater))
+        found = list(_marks(file, document.text, annotation["result"], losses))
+        yield Annotated(
+            document,
+            [mark for _, mark in found],
+            f"user-{rater}" if isinstance(rater, int) else str(rater),
+            relations=tuple(_relations(file, annotation["result"], dict(reversed(found)), losses)),
+        )
 
 
-def _marks(file: InputFile, text: str, results: list[Any], losses: Losses) -> Iterator[Mark]:
+def _relations(
+    file: InputFile, results: list[Any], marks: dict[str, Mark], losses: Losses
+) -> Iterator[Relation]:
+    for result in (each for each in results if each["type"] == "relation"):
+        ends = [marks.get(str(result.get(end, ""))) for end in ("from_id", "to_id")]
+        ends = ends[::-1] if result.get("direction") == "left" else ends
+        both_ways = result.get("direction") == "bi"
+        for label in result.get("labels") or [""]:
+            yield from checked_relation(file, None, ends, label, losses, is_symmetric=both_ways)
+
+
+def _marks(
+    file: InputFile, text: str, results: list[Any], losses: Losses
+) -> Iterator[tuple[str, Mark]]:
+    """Each with the id of its region."""
     for result in results:
         if result["type"] != "labels":
-            losses[RELATIONS if result["type"] == "relation" else OTHER] += 1
+            losses[OTHER] += result["type"] != "relation"
             continue
         value = result["value"]
         details = {"comment": " ".join((result.get("meta") or {}).get("text", ()))}
@@ -61,7 +96,7 @@ def _marks(file: InputFile, text: str, results: list[Any], losses: Losses) -> It
         quoted = value["text"] if "\\n" not in value.get("text", "\\n") else None
         for label in value["labels"]:
             span = value["start"], value["end"], label
-            yield checked_mark(file, None, text, span, quoted, **details)
+            yield str(result.get("id")), checked_mark(file, None, text, span, quoted, **details)
 
 
 def write(records: Iterable[Annotated], losses: Losses) -> Iterator[str]:
@@ -70,6 +105,7 @@ def write(records: Iterable[Annotated], losses: Losses) -> Iterator[str]:
     for number, record in enumerate(records):
         data = {"text": record.text, "document_id": record.document.identifier}
         result = [_result(record.text, *numbered) for numbered in enumerate(record.marks or ())]
+        result += _relation_results(record, losses)
         task = {"data": data, "annotations": [{"result": result}]}
         yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
     yield "\n]\n"
@@ -86,3 +122,18 @@ def _result(text: str, number: int, mark: Mark) -> dict[str, Any]:
         "value": {"start": mark.start, "end": mark.end, "text": words, "labels": [mark.label]},
         **({"meta": {"text": [mark.comment]}} if mark.comment else {}),
     }
+
+
+def _relation_results(record: Annotated, losses: Losses) -> Iterator[dict[str, Any]]:
+    """One arrow between two regions carries all their labels."""
+    numbers, arrows = record.span_numbers(), dict[tuple[int, int, bool], list[str]]()
+    for head, tail, label, is_symmetric in between_spans(record.relations, losses):
+        arrows.setdefault((numbers[head], numbers[tail], is_symmetric), []).append(label)
+    for (first, second, is_symmetric), labels in arrows.items():
+        yield {
+            "type": "relation",
+            "from_id": f"s{first}",
+            "to_id": f"s{second}",
+            "direction": "bi" if is_symmetric else "right",
+            "labels": labels,
+        }

@@ -20,7 +20,7 @@ READERS: dict[str, Callable[[InputFile, Losses], Iterator[Annotated]]] = {
     "bioc-json": bioc_files.read_json,
     "yedda": yedda.read,
     "doccano": json_lines.read,
-    "label-studio": label_studio.read,
+    "label-studio": label_studio.read_with_relations,
     "webanno": webanno.read,
 }
 FORMATS = [*READERS, "brat"]

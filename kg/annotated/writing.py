@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kg.annotated import bioc_files, brat, conll, json_lines, label_studio, pubtator, yedda
-from kg.annotated.records import Annotated, Losses
+from kg.annotated.records import RELATIONS, Annotated, Losses
 
 MAX_FILE_NAME_BYTES = 150
 
@@ -24,16 +24,17 @@ def _each(write: WriteOne) -> WriteAll:
     return lambda records, losses: (write(record, losses) for record in records)
 
 
+_EVERYTHING = "id date concept comment origin relations symmetry"
 FORMATS = {
-    "jsonl": Format(".jsonl", _each(json_lines.write), "id"),
+    "jsonl": Format(".jsonl", _each(json_lines.write), "id relations symmetry"),
     "conll": Format(".conll", _each(conll.write)),
-    "pubtator": Format(".pubtator", _each(pubtator.write), "id concept"),
-    "bioc-xml": Format(".xml", bioc_files.write_xml, "id date concept comment origin"),
-    "bioc-json": Format(".json", bioc_files.write_json, "id date concept comment origin"),
-    "brat": Format("", _each(brat.write), "id concept comment"),
+    "pubtator": Format(".pubtator", _each(pubtator.write), "id concept relations"),
+    "bioc-xml": Format(".xml", bioc_files.write_xml, _EVERYTHING),
+    "bioc-json": Format(".json", bioc_files.write_json, _EVERYTHING),
+    "brat": Format("", _each(brat.write), "id concept comment relations symmetry"),
     "yedda": Format("", _each(yedda.write), "id"),
-    "doccano": Format(".jsonl", _each(json_lines.write_doccano), "id"),
-    "label-studio": Format(".json", label_studio.write, "id comment origin"),
+    "doccano": Format(".jsonl", json_lines.write_doccano, "id relations"),
+    "label-studio": Format(".json", label_studio.write, "id comment origin relations symmetry"),
 }
 
 
@@ -48,6 +49,9 @@ def _noting_losses(records: Iterable[Annotated], holds: str, losses: Losses) -> 
             ("origin", "notes that a span was a suggestion"): sum(
                 mark.origin in label_studio.MACHINES for mark in marks
             ),
+            ("relations", RELATIONS): len(record.relations),
+            ("symmetry", "notes that a relation is symmetric"): "relations" in holds
+            and sum(relation.is_symmetric for relation in record.relations),
         }
         losses.update({loss: int(n) for (name, loss), n in details.items() if name not in holds})
         yield record
@@ -76,12 +80,13 @@ def write_annotated(
     path.mkdir(parents=True, exist_ok=True)
     taken: set[str] = set()
     labels: set[str] = set()
+    relations: set[tuple[str, bool]] = set()
     for record in records:
         name = file_name(record.document.identifier, taken)
         (path / f"{name}.ann").write_bytes("".join(write([record], losses)).encode())
         if file_format == "brat":
             (path / f"{name}.txt").write_bytes(record.text.encode())
-            labels.update(mark.label.replace(" ", "_") for mark in record.marks or ())
+            labels.update(mark.label for mark in record.marks or ())
+            relations.update((r.label, r.is_symmetric) for r in record.relations if r.spans)
     if file_format == "brat":
-        sections = ["[entities]", *sorted(labels), "[relations]", "[events]", "[attributes]", ""]
-        (path / "annotation.conf").write_text("\n".join(sections), "utf-8")
+        (path / "annotation.conf").write_text(brat.configuration(labels, relations), "utf-8")

@@ -32,18 +32,27 @@ class Command(TermloomCommand):
             raise UserError(
                 " ".join([f"No document of {gold_set} has two finished raters.", *notes])
             )
+        relations = comparison.shared_relations(gold_set, None)
         if options["csv"]:
             with replacing_file(Path(options["csv"])) as target:
-                target.write_bytes(agreement.as_csv(gold_set, shared))
+                target.write_bytes(agreement.as_csv(gold_set, shared, relations))
         report = agreement.report(shared, gold_set.label_names, options["matching"])
-        return {
-            "f1": report.micro.f1,
-            "low": report.micro.low,
-            "high": report.micro.high,
-            "macro_f1": report.macro.f1,
+        result = _figures(report) | {
             "matching": report.matching,
             "documents": len(report.documents),
-            "pairs": {" & ".join(pair.raters): pair.micro.f1 for pair in report.pairs},
-            "labels": {label: figure.f1 for label, figure in report.labels.items()},
-            "notes": notes,
         }
+        if relations:
+            report = agreement.report(relations, gold_set.relation_names, options["matching"])
+            result |= {f"relation_{name}": value for name, value in _figures(report).items()}
+        return result | {"notes": notes}
+
+
+def _figures(report: agreement.Report) -> dict[str, Any]:
+    return {
+        "f1": report.micro.f1,
+        "low": report.micro.low,
+        "high": report.micro.high,
+        "macro_f1": report.macro.f1,
+        "pairs": {" & ".join(pair.raters): pair.micro.f1 for pair in report.pairs},
+        "labels": {label: figure.f1 for label, figure in report.labels.items()},
+    }

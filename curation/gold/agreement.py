@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsInt
 
 import numpy as np
+from django.utils.translation import gettext
 
-from curation.gold.comparison import Shared, aligned
+from curation.gold.comparison import Shared, aligned, shown_name
 from curation.models import GoldSet
 from kg.exporting import csv_bytes
 from kg.text.spans import MATCHINGS
@@ -39,6 +40,11 @@ class Pair(NamedTuple):
     macro: Figure
     labels: dict[str, Figure]
     by_document: dict[int, Figure]
+
+    @property
+    def title(self) -> str:
+        first, second = map(shown_name, self.raters)
+        return gettext("%(first)s and %(second)s") % {"first": first, "second": second}
 
 
 @dataclass

@@ -16,7 +16,8 @@ from kg.text.spans import Span, align
 from termloom.accounts.models import User
 
 # Each has a space, which no person's name has.
-MACHINE_NAMES = frozenset(map(str, Machine.labels))
+_MACHINES = {f"the {machine}": machine for machine in Machine}
+MACHINE_NAMES = frozenset(_MACHINES)
 
 
 class Shared[Item: (Span, Relation)](NamedTuple):
@@ -47,6 +48,11 @@ class Difference[Item: (Span, Relation)](NamedTuple):
         return [[item for item in side if any(map(item.overlaps, own))] for side in sides]
 
 
+def shown_name(rater: str) -> str:
+    """A machine's in the reader's language."""
+    return str(_MACHINES[rater].label) if rater in _MACHINES else rater
+
+
 def machines_of(gold_set: GoldSet) -> list[str]:
     """Those that have marked some of the set."""
     predicted = Prediction.objects.filter(gold_document__gold_set=gold_set)
@@ -70,7 +76,7 @@ def shared_passages(
         if (document := passage.gold_document.document_id) not in hidden:
             spans = {name: [m.span for m in own] for name, own in ratings[passage.pk].items()}
             for found in predicted[passage.gold_document_id]:
-                spans[str(Machine(found.machine).label)] = list(filter(passage.holds, found.spans))
+                spans[f"the {found.machine}"] = list(filter(passage.holds, found.spans))
             shared += [
                 Shared((a, b), document, spans[a], spans[b]) for a, b in combinations(spans, 2)
             ]

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.utils.translation import gettext
 
-from curation.gold import labels
-from curation.gold.labels import Label
+from curation.gold.labels import MAX_LABELS, Label, check_distinct, free_key
 from kg.errors import UserError
 from kg.text.keys import tidy
 
@@ -30,11 +29,11 @@ def tidied(name: str, key: str, symmetric: bool) -> Label:
     return {"name": tidy(name), "key": key.lower(), "symmetric": symmetric}
 
 
-def check(found: Sequence[Label]) -> None:
-    if len(found) > labels.MAX_LABELS:
+def check(labels: Sequence[Label]) -> None:
+    if len(labels) > MAX_LABELS:
         message = gettext("A gold set can have at most %(most)s labels for relations.")
-        raise UserError(message % {"most": labels.MAX_LABELS})
-    labels.check_distinct(found)
+        raise UserError(message % {"most": MAX_LABELS})
+    check_distinct(labels)
 
 
 def extended(known: Iterable[Label], symmetric_by_name: Mapping[str, bool]) -> list[Label]:
@@ -42,6 +41,6 @@ def extended(known: Iterable[Label], symmetric_by_name: Mapping[str, bool]) -> l
     result = list(known)
     for name, symmetric in symmetric_by_name.items():
         if not any(label["name"] == name for label in result):
-            result.append(tidied(name, labels.free_key(result, name), symmetric))
+            result.append(tidied(name, free_key(result, name), symmetric))
             check(result)
     return result

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kg.annotated.raters import with_raters
 from kg.annotated.reading import read_annotated
-from kg.annotated.records import Annotated, Losses
+from kg.annotated.records import LOOSE_RELATIONS, Annotated, Losses
 from kg.annotated.writing import FORMATS, write_annotated
 from kg.errors import BadFile
 from kg.readers.texts import Text
@@ -145,7 +145,7 @@ def test_brat_survives_rewritten_line_ends_and_counts_what_is_no_span(write):
     ann = "T1\tx 13 23\tright lung\r\nT2\tx 4 8;19 23\tleft lung\r\nR1\tr Arg1:T1 Arg2:T2\r\n"
     assert read(write("a.ann", ann)) == (
         [[("right lung", "x")]],
-        {"discontinuous spans": 1, "relations": 1},
+        {"discontinuous spans": 1, LOOSE_RELATIONS: 1},
     )
 
 

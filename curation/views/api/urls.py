@@ -26,6 +26,7 @@ gold_set = [
     route("agreement/", get=agreement.get_agreement),
     route("agreement/csv/", get=agreement.get_agreement_table),
     route("disagreements/", get=agreement.list_disagreements),
+    route("disagreements/relations/", get=agreement.list_relation_disagreements),
     route("disputes/", get=rulings.list_span_disputes),
     route("disputes/<id:dispute>/", get=rulings.get_span_dispute),
     route("disputes/<id:dispute>/rule/", post=rulings.rule_on_spans),

@@ -1,5 +1,7 @@
 """The agreement report, and the disagreements behind each of its figures."""
 
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -7,7 +9,8 @@ from django.shortcuts import get_object_or_404, render
 from curation.gold import agreement, blindness, comparison
 from curation.models import GoldSet
 from curation.models.gold import Machine
-from curation.views.gold.excerpts import excerpt
+from curation.views.gold.excerpts import around_ends, excerpt, in_words
+from kg.models import Document
 from kg.text.spans import MATCHINGS
 from kg.views import inputs
 from termloom.accounts.access import Request
@@ -31,9 +34,11 @@ def _compared(request: Request, gold_set: GoldSet) -> tuple[list[comparison.Shar
     return shared, {"set": gold_set, "matching": matching, "machines": boxes, "choice": choice}
 
 
-def as_csv(gold_set: GoldSet, shared: list[comparison.Shared]) -> HttpResponse:
+def as_csv(request: Request, gold_set: GoldSet, shared: list[comparison.Shared]) -> HttpResponse:
     headers = {"Content-Disposition": 'attachment; filename="agreement.csv"'}
-    content = agreement.as_csv(gold_set, shared)
+    content = agreement.as_csv(
+        gold_set, shared, comparison.shared_relations(gold_set, request.user)
+    )
     return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
 
 
@@ -42,7 +47,7 @@ def report(request: Request, pk: int) -> HttpResponse:
     shared, context = _compared(request, gold_set)
     comparison.reveal_figures(request.user, shared)
     if "csv" in request.GET and shared:
-        return as_csv(gold_set, shared)
+        return as_csv(request, gold_set, shared)
     hidden = gold_set.documents.filter(document__in=blindness.hidden_from(request.user))
     context |= {"matchings": MATCHINGS.items(), "hidden": hidden.count()}
     if shared:
@@ -55,11 +60,17 @@ def report(request: Request, pk: int) -> HttpResponse:
             "heads": heads,
             "confusion": [(a, [(b, found.confusion[a, b]) for b in heads]) for a in heads],
         }
+    if relations := comparison.shared_relations(gold_set, request.user):
+        context["relations"] = agreement.report(
+            relations, gold_set.relation_names, context["matching"]
+        )
     return render(request, "gold/agreement.html", context)
 
 
 def disagreements(request: Request, pk: int) -> HttpResponse:
     shared, context = _compared(request, get_object_or_404(GoldSet, pk=pk))
+    if of_relations := request.GET.get("of") == "relations":
+        shared = comparison.shared_relations(context["set"], request.user)
     found = comparison.chosen_differences(
         shared,
         context["matching"],
@@ -69,8 +80,18 @@ def disagreements(request: Request, pk: int) -> HttpResponse:
         cell=request.GET.getlist("cell"),
     )
     page = Paginator(found, PAGE_ROWS).get_page(request.GET.get("page"))
-    rows = [
-        (document, zip(each.shared.raters, excerpt(document.text, *each.versions), strict=True))
-        for document, each in comparison.reveal_differences(request.user, list(page))
-    ]
-    return render(request, "gold/disagreements.html", context | {"page": page, "rows": rows})
+    shown = comparison.reveal_differences(request.user, list(page))
+    name, row = ("relation_rows", _relation_row) if of_relations else ("rows", _span_row)
+    context |= {"page": page, name: [row(*each) for each in shown]}
+    return render(request, "gold/disagreements.html", context)
+
+
+def _span_row(document: Document, found: comparison.Difference) -> tuple[Any, ...]:
+    raters = map(comparison.shown_name, found.shared.raters)
+    return document, zip(raters, excerpt(document.text, *found.versions), strict=True)
+
+
+def _relation_row(document: Document, found: comparison.Difference) -> tuple[Any, ...]:
+    versions = ([in_words(document.text, each) for each in own] for own in found.versions)
+    excerpts = around_ends(document.text, found.first or found.second)
+    return document, excerpts, zip(found.shared.raters, versions, strict=True)

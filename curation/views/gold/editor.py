@@ -36,7 +36,12 @@ def _go_on(request: Request, gold_set: GoldSet) -> HttpResponse:
 
 
 def _state(rating: Rating) -> dict[str, Any]:
-    return {"revision": rating.revision, "marks": rating.rows, "dismissed": rating.dismissed}
+    return {
+        "revision": rating.revision,
+        "marks": rating.rows,
+        "dismissed": rating.dismissed,
+        "relations": rating.relation_rows,
+    }
 
 
 @never_cache
@@ -52,6 +57,7 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         "titleEnd": document.title_length,
         "language": document.language,
         "labels": gold_set.labels,
+        "symmetric": sorted(gold_set.symmetric_names),
         "overlaps": gold_set.allows_overlaps,
         "suggestions": [mark[:4] for mark in hints.suggestions(rating)],
         "labelledElsewhere": list(hints.labelled_elsewhere(rating).items()),

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
+from kg.annotated.relations import Relation
 from kg.text.keys import IN_A_WORD
 from kg.text.spans import Span
 
 CONTEXT_CHARACTERS = 45
+LONGEST_GAP = 200
 
 Piece = tuple[str, bool, list[str]]  # text, whether it is marked, and the labels that end with it
 
@@ -38,3 +41,15 @@ def excerpt(
         ]
         for spans in versions
     ]
+
+
+def around_ends(text: str, relation: Relation) -> list[list[Piece]]:
+    """One excerpt with both of its spans, or one for each if they are far apart."""
+    ends = sorted(relation.spans)
+    are_near = ends and ends[1].start - ends[0].end <= LONGEST_GAP
+    return [excerpt(text, spans)[0] for spans in ([ends] if are_near else [[e] for e in ends])]
+
+
+def in_words(text: str, relation: Relation) -> dict[str, Any]:
+    head, tail = [text[span.start : span.end] for span in relation.spans] or relation[:2]
+    return relation._asdict() | {"head_words": head, "tail_words": tail}

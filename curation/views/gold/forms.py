@@ -1,10 +1,13 @@
 """The forms that set a gold set up."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy
 
-from curation.gold import labels, sets
+from curation.gold import labels, relation_labels, sets
+from curation.gold.labels import Label
 from curation.log import MAX_RATERS
 from curation.models import GoldSet
 from kg.annotated.records import MAX_LABEL_LENGTH
@@ -59,7 +62,9 @@ class GoldSetForm(forms.ModelForm):
         return length
 
 
-class LabelForm(forms.Form):
+class KeyedForm(forms.Form):
+    spoken_names: Mapping[str, Any]  # of the fields, whose visible labels are table headings
+
     name = forms.CharField(max_length=MAX_LABEL_LENGTH, required=False)
     key = forms.RegexField(
         labels.KEY_PATTERN,
@@ -68,17 +73,39 @@ class LabelForm(forms.Form):
         error_messages={"invalid": "A key is one letter or digit."},
         widget=forms.TextInput(attrs={"size": 1}),
     )
-    colour = forms.RegexField(labels.COLOUR_PATTERN, widget=forms.ColorInput)
-    types = forms.CharField(required=False, max_length=2000)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
-            field.widget.attrs["aria-label"] = f"Label {name}"
+            field.widget.attrs["aria-label"] = self.spoken_names[name]
+
+
+class LabelForm(KeyedForm):
+    colour = forms.RegexField(labels.COLOUR_PATTERN, widget=forms.ColorInput)
+    types = forms.CharField(required=False, max_length=2000)
+
+    spoken_names = {
+        "name": gettext_lazy("Label name"),
+        "key": gettext_lazy("Label key"),
+        "colour": gettext_lazy("Label colour"),
+        "types": gettext_lazy("Label types"),
+    }
+
+
+class RelationLabelForm(KeyedForm):
+    symmetric = forms.BooleanField(required=False)
+
+    spoken_names = {
+        "name": gettext_lazy("Relation name"),
+        "key": gettext_lazy("Relation key"),
+        "symmetric": gettext_lazy("Relation is symmetric"),
+    }
 
 
 class BaseLabelForms(forms.BaseFormSet):
-    def labels(self) -> list[labels.Label]:
+    check = staticmethod(labels.check)
+
+    def labels(self) -> list[Label]:
         """A row without a name is no label."""
         return [
             labels.tidied(row["name"], row["colour"], row["key"], row["types"].split(";"))
@@ -90,19 +117,36 @@ class BaseLabelForms(forms.BaseFormSet):
         if any(self.errors):
             return
         try:
-            labels.check(self.labels())
+            self.check(self.labels())
         except UserError as error:
             raise forms.ValidationError(str(error)) from error
 
 
-def label_forms(data: Any, current: list[labels.Label]) -> Any:
+class BaseRelationLabelForms(BaseLabelForms):
+    check = staticmethod(relation_labels.check)
+
+    def labels(self) -> list[Label]:
+        rows = (form.cleaned_data for form in self.forms)
+        return [relation_labels.tidied(**row) for row in rows if row.get("name")]
+
+
+def _formset(form: type[KeyedForm], base: type[BaseLabelForms], extra: int) -> Any:
+    most = labels.MAX_LABELS + SPARE_LABEL_ROWS
+    return forms.formset_factory(form, base, extra=extra, max_num=most, validate_max=True)
+
+
+def label_forms(data: Any, current: list[Label]) -> Any:
     rows = [label | {"types": "; ".join(label["types"])} for label in current]
     spare = (labels.COLOURS[(len(rows) + n) % len(labels.COLOURS)] for n in range(SPARE_LABEL_ROWS))
-    most = labels.MAX_LABELS + SPARE_LABEL_ROWS
-    factory = forms.formset_factory(
-        LabelForm, BaseLabelForms, extra=0, max_num=most, validate_max=True
-    )
-    return factory(data, initial=rows + [{"colour": colour} for colour in spare], prefix="label")
+    initial = rows + [{"colour": colour} for colour in spare]
+    return _formset(LabelForm, BaseLabelForms, 0)(data, initial=initial, prefix="label")
+
+
+def relation_label_forms(data: Any, current: list[Label]) -> Any:
+    """Unbound if the data has no such rows, which leaves the set's as they are."""
+    factory = _formset(RelationLabelForm, BaseRelationLabelForms, SPARE_LABEL_ROWS)
+    is_sent = data and "relation-TOTAL_FORMS" in data
+    return factory(data if is_sent else None, initial=current, prefix="relation")
 
 
 class SampleForm(forms.Form):

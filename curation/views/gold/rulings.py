@@ -12,6 +12,7 @@ from curation import log
 from curation.gold import blindness, progress, rulings
 from curation.gold.editing import Place
 from curation.models import Dispute, GoldSet, Ruling
+from curation.views.gold import relation_cards
 from curation.views.gold.excerpts import excerpt, surroundings
 from kg.errors import UserError
 from kg.text.spans import Mark, Span
@@ -47,14 +48,19 @@ def adjudicate(request: Request, pk: int) -> HttpResponse:
 def _card(request: Request, gold_set: GoldSet, dispute: Dispute) -> dict[str, object]:
     passage, document = dispute.passage, dispute.passage.gold_document.document
     blindness.insist_on(request.user, document)
-    versions = rulings.versions_of(dispute)
-    pieces = excerpt(document.text, *([m.span for m in marks] for _, marks in versions), context=20)
+    if dispute.is_about_relations:
+        places, card = relation_cards.ends(dispute), relation_cards.card(gold_set, dispute)
+    else:
+        versions = rulings.versions_of(dispute)
+        pieces = excerpt(document.text, *([m.span for m in own] for _, own in versions), context=20)
+        places = [Span(dispute.start, dispute.end)]
+        card = {"versions": [(*each, own) for each, own in zip(versions, pieces, strict=True)]}
+    settled = [span for span in rulings.around(dispute)[0] if span not in places]
     shown = surroundings(document.text, Span(dispute.start, dispute.end), CONTEXT_CHARACTERS)
     start, end = max(shown.start, passage.start), min(shown.end, passage.end)
-    return {
+    return card | {
         "dispute": dispute,
         "document": document,
-        "versions": [(*version, own) for version, own in zip(versions, pieces, strict=True)],
         "identical": rulings.identical_to(request.user, dispute).count(),
         "token": log.new_token(),
         "data": {
@@ -62,8 +68,8 @@ def _card(request: Request, gold_set: GoldSet, dispute: Dispute) -> dict[str, ob
             "offset": start,
             "language": document.language,
             "labels": gold_set.labels,
-            "settled": [s for s in rulings.around(dispute)[0] if start < s.end and s.start < end],
-            "place": [dispute.start, dispute.end],
+            "settled": [s for s in settled if start < s.end and s.start < end],
+            "places": places,
         },
     }
 
@@ -75,15 +81,19 @@ def rule(request: Request, pk: int, dispute: int) -> HttpResponse:
     found = rulings.disputes_for(request.user, gold_set).filter(pk=dispute).first()
     if found is None:
         raise UserError("That dispute has changed meanwhile, or is hidden from you.")
+    choice, token = inputs.text(data, "choice"), inputs.text(data, "token")
+    if found.is_about_relations:
+        relations = relation_cards.chosen(gold_set, found, choice, data.getlist("relation"))
+        rulings.rule_on_relations(request.user, found, relations, token)
+        return _at(pk, "at", inputs.number(data, "at"))
     choices = {str(n): marks for n, (_, marks) in enumerate(rulings.versions_of(found))}
     try:
         drawn = TypeAdapter(list[Place]).validate_json(data.get("drawn") or "[]")
     except ValidationError as error:
         raise UserError("The form is damaged. Reload the page.") from error
     choices |= {"drop": []} | ({"drawn": [Mark(*span, "hand") for span in drawn]} if drawn else {})
-    if (marks := choices.get(inputs.text(data, "choice"))) is None:
+    if (marks := choices.get(choice)) is None:
         raise UserError("Pick a version, draw one or drop the spans.")
-    token = inputs.text(data, "token")
     settled = rulings.rule(request.user, found, marks, token, identical="identical" in data)
     if settled > 1:
         messages.success(request, f"That settled {settled} disputes.")

@@ -6,9 +6,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from curation.gold import labels, progress, sets, versions
+from curation.gold import labels, progress, relation_labels, sets, versions
 from curation.models import GoldSet, GoldVersion, Prediction, Rating
-from curation.views.gold.forms import GoldSetForm, SampleForm, label_forms
+from curation.views.gold.forms import GoldSetForm, SampleForm, label_forms, relation_label_forms
 from kg.annotated import reading, writing
 from kg.errors import UserError
 from kg.models import Job
@@ -64,13 +64,22 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
     data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"
     form = GoldSetForm(data, instance=found, initial={"annotators": annotators})
     rows = label_forms(data, found.labels)
-    if form.is_valid() and rows.is_valid():
+    relation_rows = relation_label_forms(data, found.relation_labels)
+    if (
+        form.is_valid()
+        and rows.is_valid()
+        and (relation_rows.is_valid() or not relation_rows.is_bound)
+    ):
         found.labels = rows.labels()
+        own = relation_rows.labels() if relation_rows.is_bound else found.relation_labels
+        added = relation_labels.PRESETS.get(request.POST.get("relation_preset", ""), {})
         try:
+            found.relation_labels = relation_labels.extended(own, added)
             return redirect(sets.save(request.user, found, form.cleaned_data["annotators"]))
         except UserError as error:
             form.add_error(None, str(error))
-    return render(request, "gold/settings.html", {"title": title, "form": form, "rows": rows})
+    context = {"title": title, "form": form, "rows": rows, "relation_rows": relation_rows}
+    return render(request, "gold/settings.html", context)
 
 
 @require_POST

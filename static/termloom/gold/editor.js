@@ -2,6 +2,7 @@
 import { Details } from "./details.js";
 import { keyOf, Offers } from "./offers.js";
 import { csrfToken, Outbox } from "./outbox.js";
+import { Relating } from "./relating.js";
 import { overlap, TextView } from "./text-view.js";
 import { Work } from "./work.js";
 
@@ -12,9 +13,10 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("editor-data").textContent);
 const view = new TextView(byId("text"), data);
 const offering = new Offers(view, data);
-const work = new Work((edit) => outbox.add({ ...edit, seconds: takeSeconds() }));
+const work = new Work((edit) => outbox.add({ ...edit, seconds: takeSeconds() }), data.symmetric);
 const outbox = new Outbox(data, loadState, showStatus);
 const details = new Details(view, update);
+const relating = new Relating(view, work, { current: () => work.marks.get(current), change, show, draw });
 let offers = [];
 let current = null; // the key of a mark or of an offer
 let [lastActive, seconds, reportTimer] = [performance.now(), 0, 0];
@@ -22,13 +24,17 @@ let [lastActive, seconds, reportTimer] = [performance.now(), 0, 0];
 const currentItem = () => work.marks.get(current) ?? offers.find((offer) => keyOf(offer) === current);
 
 function draw() {
+  relating.check();
+  const related = relating.classes();
   const item = (kind) => (span) => {
-    const classes = [kind, span.comment && "flagged", span.concept && "linked", keyOf(span) === current && "current"];
+    const classes = [kind, span.comment && "flagged", span.concept && "linked", related.get(keyOf(span)), keyOf(span) === current && "current"];
     return { ...span, classes: classes.filter(Boolean).join(" ") };
   };
   view.draw([...[...work.marks.values()].map(item("accepted")), ...offers.map(item("offer"))]);
-  details.show(data.finished ? null : currentItem(), !work.marks.has(current));
+  relating.draw();
+  details.show(data.finished || relating.isActive ? null : currentItem(), !work.marks.has(current));
   byId("counts").textContent = `${work.marks.size} marked`;
+  byId("no-span").parentNode.hidden = relating.isActive;
   if (data.finished) return;
   byId("offer-count").textContent = offers.length;
   byId("accept-all").disabled = !offers.length;
@@ -117,16 +123,18 @@ function accept(chosen) {
   if (add.length) change({ remove: chosen.flatMap((offer) => offer.replaces), add });
 }
 
-function step(direction, among = [...work.marks.values(), ...offers]) {
+function step(direction, among = [...work.marks.values(), ...(relating.head ? [] : offers)]) {
+  relating.chosen = null;
   const order = (a, b) => direction * (a.start - b.start || a.end - b.end || a.label.localeCompare(b.label));
   const [start, end, ...name] = current?.split(" ") ?? [view.place() ?? view.start, 0];
   const from = { start: Number(start), end: Number(end), label: name.join(" ") };
   const next = among.filter((item) => order(item, from) > 0).sort(order)[0];
   if (next) show(next);
+  else draw();
 }
 
 function show(item) {
-  current = keyOf(item);
+  current = item ? keyOf(item) : null;
   getSelection().removeAllRanges();
   refresh();
   byId("text").querySelector(".current")?.scrollIntoView({ block: "nearest" });
@@ -135,7 +143,7 @@ function show(item) {
 function reverse(from, to) {
   const changes = work.reverse(from, to);
   const items = Object.values(changes ?? {}).flat();
-  if (changes) show(changes.add[0] ?? items[0]);
+  if (changes) show(changes.add[0] ?? items[0].head ?? items[0]);
 }
 
 function offersAlike() {
@@ -145,6 +153,7 @@ function offersAlike() {
 }
 
 const ACTIONS = {
+  ...relating.actions,
   label: ({ name }) => label(name),
   previous: () => step(-1),
   next: () => step(1),
@@ -190,7 +199,8 @@ async function finish(event) {
   form.submit();
 }
 
-function listen() {
+/** Finished work can still be looked through. */
+function listenToChoices() {
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-action]");
     if (button) ACTIONS[button.dataset.action](button.dataset);
@@ -199,7 +209,18 @@ function listen() {
   byId("text").addEventListener("mouseup", ({ target, button }) => {
     if (button || !getSelection().isCollapsed) return;
     current = target.closest("mark")?.dataset.span ?? null;
+    relating.chosen = null;
     draw();
+  });
+  addEventListener("resize", () => relating.drawArrows());
+}
+
+function listen() {
+  // Once text is selected, keys are the spans' again. Drawing the text would drop the selection.
+  document.addEventListener("selectionchange", () => {
+    if (!relating.isActive || !view.selected()) return;
+    relating.leave();
+    relating.draw();
   });
   byId("text").addEventListener("mousedown", ({ button, shiftKey }) => button || shiftKey || getSelection().removeAllRanges());
   // A button must take neither the selection nor the keys away from the text.
@@ -208,12 +229,13 @@ function listen() {
     event.preventDefault();
     document.activeElement.blur(); // which saves a comment that is being typed
   });
+  const removal = () => (relating.isActive ? relating.chosen && "remove-relation" : currentItem() && "remove");
   document.addEventListener("keydown", (event) => {
     const endsComment = event.target === details.comment && event.key === "Enter";
     if ((event.target.matches(TYPING) && !endsComment) || event.target.closest("dialog") || event.altKey) return;
     const key = event.key.toLowerCase();
     const combined = { z: event.shiftKey ? "redo" : "undo", y: "redo", enter: "finish-button" }[key];
-    const id = event.ctrlKey || event.metaKey ? combined : key === "backspace" && currentItem() && "remove";
+    const id = event.ctrlKey || event.metaKey ? combined : key === "backspace" && removal();
     if (!id) return;
     event.preventDefault();
     byId(id).click();
@@ -228,5 +250,6 @@ function listen() {
 
 loadState(data);
 if (data.place > view.start) view.scrollTo(data.place);
+listenToChoices();
 if (!data.finished) listen();
 outbox.send();

@@ -10,7 +10,7 @@ const REASONS = {
   423: "This passage was finished in another tab. Reload the page and reopen it.",
 };
 
-export const changesSpans = (edit) => ["remove", "add", "dismiss", "restore"].some((name) => edit[name]?.length);
+export const changesSpans = (edit) => ["remove", "add", "dismiss", "restore", "unrelate", "relate"].some((name) => edit[name]?.length);
 
 export class Outbox {
   #sending = false;

@@ -1,3 +1,5 @@
+from tests.api.areas.listing import viewer
+
 COUNTERPARTS = {}
 
 
@@ -6,7 +8,7 @@ def add_work(world):
 
 
 def examples(world):
-    return {}
+    return {"list_relation_disagreements": viewer(world.gold_set.pk)}
 
 
 def pages(world):

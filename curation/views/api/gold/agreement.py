@@ -9,8 +9,9 @@ from rest_framework import serializers
 from curation.gold import agreement, blindness, comparison
 from curation.models import GoldSet
 from curation.models.gold import Machine
-from curation.views.api.gold.annotating import Span
+from curation.views.api.gold import shapes
 from curation.views.api.gold.sets import set_of
+from curation.views.api.gold.shapes import GoldRelation, Span
 from curation.views.gold.agreement import as_csv
 from kg.errors import UserError
 from kg.models import Document
@@ -31,11 +32,16 @@ class Machines(serializers.Serializer):
     )
 
 
+def _matching() -> serializers.ChoiceField:
+    return serializers.ChoiceField(list(MATCHINGS.items()), default="strict")
+
+
 class Comparison(Machines):
-    matching = serializers.ChoiceField(list(MATCHINGS.items()), default="strict")
+    matching = _matching()
 
 
-class DisagreementChoice(Comparison):
+class FigureChoice(serializers.Serializer):
+    matching = _matching()
     rater = inputs.texts(default=list, source="raters", help_text="A pair, in the report's order.")
     document = inputs.number(required=False)
     label = serializers.CharField(required=False)  # type: ignore[assignment]
@@ -46,11 +52,15 @@ class DisagreementChoice(Comparison):
     )
 
 
+class DisagreementChoice(Machines, FigureChoice):
+    pass
+
+
 class Figure(serializers.Serializer):
     f1 = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True, help_text="Of the 95% bootstrap interval.")
     high = serializers.FloatField(allow_null=True)
-    spans = serializers.IntegerField()
+    spans = serializers.IntegerField(help_text="Or relations, in a report on those.")
 
 
 class Figures(serializers.Serializer):
@@ -78,6 +88,7 @@ class Report(Figures):
 
 class Agreement(serializers.Serializer):
     report = Report(allow_null=True, help_text="Null until two raters have finished a passage.")
+    relations = Report(allow_null=True, help_text="Null until those passages have a relation.")
     hidden = serializers.IntegerField(help_text="Documents left out as you have yet to rate them.")
 
 
@@ -92,6 +103,22 @@ class Disagreement(serializers.Serializer):
     second = QuotedSpan(many=True)
 
 
+class RelationDisagreement(serializers.Serializer):
+    document = serializers.IntegerField()
+    raters = inputs.texts()
+    first = GoldRelation(many=True, help_text="All that the first rater has between these ends.")
+    second = GoldRelation(many=True)
+
+
+def _report(shared: list[comparison.Shared], labels: list[str], matching: str) -> Any:
+    if not shared:
+        return None
+    found = agreement.report(shared, labels, matching)
+    cells = sorted(found.confusion.items())
+    confusion = [{"first": a, "second": b, "spans": count} for (a, b), count in cells]
+    return vars(found) | {"confusion": confusion}
+
+
 def _compared(user: User, gold_set: GoldSet, machines: list[str]) -> list[comparison.Shared]:
     shared = comparison.shared_passages(gold_set, user, machines)
     comparison.reveal_figures(user, shared)
@@ -104,14 +131,15 @@ def get_agreement(request: Request, pk: int, machines: list[str], matching: str)
 
     Once you have read it, you cannot reopen your own passages in it.
     """
-    gold_set, report = set_of(pk), None
-    if shared := _compared(request.user, gold_set, machines):
-        found = agreement.report(shared, gold_set.label_names, matching)
-        cells = sorted(found.confusion.items())
-        confusion = [{"first": a, "second": b, "spans": count} for (a, b), count in cells]
-        report = vars(found) | {"confusion": confusion}
+    gold_set = set_of(pk)
+    spans = _compared(request.user, gold_set, machines)
+    relations = comparison.shared_relations(gold_set, request.user)
     hidden = gold_set.documents.filter(document__in=blindness.hidden_from(request.user))
-    return {"report": report, "hidden": hidden.count()}
+    return {
+        "report": _report(spans, gold_set.label_names, matching),
+        "relations": _report(relations, gold_set.relation_names, matching),
+        "hidden": hidden.count(),
+    }
 
 
 @operation(query=Machines, responses={(200, "text/csv"): OpenApiTypes.STR})
@@ -120,7 +148,7 @@ def get_agreement_table(request: Request, pk: int, machines: list[str]) -> HttpR
     gold_set = set_of(pk)
     if not (shared := _compared(request.user, gold_set, machines)):
         raise UserError("No passage that you may see has two finished raters yet.")
-    return as_csv(gold_set, shared)
+    return as_csv(request, gold_set, shared)
 
 
 def _disagreement(document: Document, found: comparison.Difference) -> dict[str, Any]:
@@ -143,5 +171,27 @@ def list_disagreements(request: Request, pk: int, machines: list[str], **chosen:
         comparison.chosen_differences(shared, **chosen),
         lambda page: [
             _disagreement(*row) for row in comparison.reveal_differences(request.user, page)
+        ],
+    )
+
+
+def _relation_disagreement(document: Document, found: comparison.Difference) -> dict[str, Any]:
+    first, second = map(shapes.shown, found.versions)
+    raters = found.shared.raters
+    return {"document": document.pk, "raters": raters, "first": first, "second": second}
+
+
+@operation(RelationDisagreement, paged=True, query=FigureChoice)
+def list_relation_disagreements(request: Request, pk: int, **chosen: Any) -> Window:
+    """List the relations that count against a figure.
+
+    You are never handed a document on which you have seen these.
+    """
+    shared = comparison.shared_relations(set_of(pk), request.user)
+    return Window.over(
+        comparison.chosen_differences(shared, **chosen),
+        lambda page: [
+            _relation_disagreement(*row)
+            for row in comparison.reveal_differences(request.user, page)
         ],
     )

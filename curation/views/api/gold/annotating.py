@@ -9,8 +9,9 @@ from rest_framework import serializers
 from curation.gold import editing, handout, hints
 from curation.log import MAX_COMMENT_LENGTH
 from curation.models import Rating
+from curation.views.api.gold import shapes
 from curation.views.api.gold.sets import set_of
-from kg.annotated.records import MAX_LABEL_LENGTH
+from curation.views.api.gold.shapes import MAX_OFFSET, GoldRelation, Span, SpanRelation
 from kg.text import spans
 from termloom.accounts.access import Request
 from termloom.accounts.models import Role
@@ -18,14 +19,6 @@ from termloom.api import inputs
 from termloom.api.filters import BooleanFilter
 from termloom.api.operations import operation
 from termloom.api.paging import Rows
-
-MAX_OFFSET = 2**31 - 1
-
-
-class Span(inputs.Input):
-    start = inputs.number(0, MAX_OFFSET, help_text="In code points of the whole document.")
-    end = inputs.number(0, MAX_OFFSET, help_text="Exclusive.")
-    label = serializers.CharField(max_length=MAX_LABEL_LENGTH)  # type: ignore[assignment]
 
 
 class Mark(Span):
@@ -67,6 +60,7 @@ class RatingDetail(RatingSummary):
     gold_set = serializers.IntegerField()
     text = serializers.CharField(help_text="The document from `start` to `end`.")
     marks = Mark(many=True)
+    relations = GoldRelation(many=True)
     dismissed = Span(many=True)
     suggestions = Mark(many=True)
     labelled_elsewhere = serializers.DictField(child=serializers.CharField())
@@ -89,6 +83,8 @@ class MarkChanges(inputs.Input):
     add = GivenMark(many=True, default=list)
     dismiss = Span(many=True, default=list, help_text="Suggestions that you turn down.")
     restore = Span(many=True, default=list, help_text="Dismissals that you take back.")
+    unrelate = SpanRelation(many=True, default=list, help_text="Name a removed span's here too.")
+    relate = SpanRelation(many=True, default=list, help_text="Between marks, also those in `add`.")
     place = inputs.number(0, MAX_OFFSET, required=False, help_text="Where you stopped reading.")
     seconds = inputs.number(0, default=0, help_text="Spent since the last edit.")
 
@@ -112,6 +108,7 @@ def _detail(rating: Rating) -> dict[str, Any]:
         "gold_set": rating.rater.gold_set_id,
         "text": passage.gold_document.document.text[passage.start : passage.end],
         "marks": rating.marks,
+        "relations": shapes.shown(rating.relations),
         "dismissed": [spans.Span(*row) for row in rating.dismissed],
         "suggestions": hints.suggestions(rating),
         "labelled_elsewhere": hints.labelled_elsewhere(rating),
@@ -134,7 +131,7 @@ def next_passage(request: Request, pk: int) -> dict[str, Any]:
 def list_ratings(request: Request, pk: int) -> Rows:
     """List your own work in a set, newest first."""
     own = Rating.objects.filter(rater__gold_set=set_of(pk), rater__user=request.user)
-    rows = own.select_related("passage__gold_document").defer("rows")
+    rows = own.select_related("passage__gold_document").defer("rows", "relation_rows")
     return Rows(rows, ["-pk"], lambda page: list(map(_summary, page)))
 
 
@@ -146,7 +143,7 @@ def get_rating(request: Request, rating: UUID) -> dict[str, Any]:
 
 @operation(RatingDetail, role=Role.ANNOTATOR, body=MarkChanges)
 def edit_rating(request: Request, rating: UUID, key: str, **given: Any) -> dict[str, Any]:
-    """Add and remove marks: all of the changes, or none."""
+    """Add and remove marks and relations: all of the changes, or none."""
     token = inputs.token_for(request.user, key, given)
     for name, row in {
         "remove": spans.Mark,
@@ -155,6 +152,8 @@ def edit_rating(request: Request, rating: UUID, key: str, **given: Any) -> dict[
         "restore": spans.Span,
     }.items():
         given[name] = [row(**each) for each in given[name]]
+    for name in ("unrelate", "relate"):
+        given[name] = [shapes.given(each)[:3] for each in given[name]]
     return _detail(editing.edit(request.user, rating, editing.Changes(token=token, **given)))
 
 

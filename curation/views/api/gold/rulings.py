@@ -1,4 +1,4 @@
-"""Adjudicating a gold set's disputed spans."""
+"""Adjudicating a gold set's disputed spans and relations."""
 
 from functools import partial
 from typing import Any
@@ -9,8 +9,10 @@ from rest_framework import serializers
 
 from curation.gold import blindness, rulings
 from curation.models import Dispute
-from curation.views.api.gold.annotating import Mark, Span
+from curation.views.api.gold import shapes
+from curation.views.api.gold.annotating import Mark
 from curation.views.api.gold.sets import set_of
+from curation.views.api.gold.shapes import GoldRelation, Span
 from kg.errors import UserError
 from kg.text import spans
 from termloom.accounts.access import Request
@@ -24,11 +26,13 @@ from termloom.api.paging import Rows
 class RatersVersion(serializers.Serializer):
     raters = inputs.texts()
     marks = Mark(many=True)
+    relations = GoldRelation(many=True)
 
 
 class SpanRuling(serializers.Serializer):
-    author = serializers.CharField(source="author.username")
+    author = serializers.CharField()
     marks = Mark(many=True)
+    relations = GoldRelation(many=True)
     created_at = serializers.DateTimeField()
 
 
@@ -59,12 +63,15 @@ class SpanDisputeFilter(django_filters.FilterSet):
 class Choice(inputs.Input):
     version = inputs.number(0, required=False, help_text="A place in the dispute's `versions`.")
     spans = Span(many=True, required=False, help_text="Or your own; none drops the disputed ones.")
+    relations = GoldRelation(
+        many=True, required=False, help_text="Likewise, for the kind `relation`."
+    )
     identical = serializers.BooleanField(default=False, help_text="Also settle identical disputes.")
     key = inputs.repeat_key(default="")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if ("version" in attrs) == ("spans" in attrs):
-            raise serializers.ValidationError("Give either version or spans.")
+        if len(attrs.keys() & {"version", "spans", "relations"}) != 1:
+            raise serializers.ValidationError("Give either version, spans or relations.")
         return attrs
 
 
@@ -72,15 +79,29 @@ class Settled(serializers.Serializer):
     settled = serializers.IntegerField(help_text="How many disputes the ruling settled.")
 
 
+def _versions(dispute: Dispute) -> list[tuple[list[str], Any]]:
+    read = rulings.relation_versions_of if dispute.is_about_relations else rulings.versions_of
+    return list(read(dispute))
+
+
 def _summary(dispute: Dispute) -> dict[str, Any]:
-    document = dispute.passage.gold_document.document
+    document, ruling = dispute.passage.gold_document.document, dispute.ruling
     return vars(dispute) | {
         "document": document.pk,
         "text": document.text[dispute.start : dispute.end],
         "versions": [
-            {"raters": who, "marks": marks} for who, marks in rulings.versions_of(dispute)
+            {"raters": who, "marks": [], "relations": shapes.shown(own)}
+            if dispute.is_about_relations
+            else {"raters": who, "marks": own, "relations": []}
+            for who, own in _versions(dispute)
         ],
-        "ruling": dispute.ruling,
+        "ruling": ruling
+        and {
+            "author": ruling.author.username,
+            "marks": ruling.marks,
+            "relations": shapes.shown(ruling.relations),
+            "created_at": ruling.created_at,
+        },
     }
 
 
@@ -120,16 +141,20 @@ def get_span_dispute(request: Request, pk: int, dispute: int) -> dict[str, Any]:
 def rule_on_spans(
     request: Request, pk: int, dispute: int, key: str, **given: Any
 ) -> dict[str, int]:
-    """Settle a dispute with a rater's version, or with spans of your own."""
+    """Settle a dispute with a rater's version, or with spans or relations of your own."""
     user, found = request.user, _dispute(request.user, pk, dispute)
     if "spans" in given:
-        marks = [spans.Mark(**span, origin="hand") for span in given["spans"]]
-    elif chosen := rulings.versions_of(found)[given["version"] :]:
-        marks = chosen[0][1]
+        own: Any = [spans.Mark(**span, origin="hand") for span in given["spans"]]
+    elif "relations" in given:
+        own = [shapes.given(row) for row in given["relations"]]
+    elif chosen := _versions(found)[given["version"] :]:
+        own = chosen[0][1]
     else:
         raise UserError("The dispute has no such version. They are counted from 0.")
     token = inputs.token_for(user, key, dispute, given)
-    return {"settled": rulings.rule(user, found, marks, token, identical=given["identical"])}
+    if "relations" in given or ("version" in given and found.is_about_relations):
+        return {"settled": rulings.rule_on_relations(user, found, own, token)}
+    return {"settled": rulings.rule(user, found, own, token, identical=given["identical"])}
 
 
 @operation(SpanDisputeDetail, role=Role.CURATOR)

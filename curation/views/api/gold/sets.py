@@ -8,10 +8,11 @@ from django.forms import model_to_dict
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from curation.gold import labels, progress, sets, versions
+from curation.gold import labels, progress, relation_labels, sets, versions
 from curation.log import MAX_RATERS
 from curation.models import GoldSet, GoldVersion, Prediction
 from curation.models.gold import Machine
+from curation.views.api.gold.shapes import GoldRelationLabel
 from curation.views.gold.forms import GoldSetForm, SampleForm
 from kg.annotated.records import MAX_LABEL_LENGTH
 from termloom.accounts.access import Request
@@ -37,13 +38,14 @@ class Preset(serializers.Serializer):
 
 class GoldSetSummary(serializers.ModelSerializer):
     labels = Label(many=True)
+    relation_labels = GoldRelationLabel(many=True)
 
     class Meta:
         model = GoldSet
         fields = [
             *("id", "name", "labels", "allows_overlaps", "raters_per_document", "shared_percent"),
             *("passage_length", "suggestions", "uncertain_first", "practice", "practice_size"),
-            *("guidelines", "created_at"),
+            *("relation_labels", "guidelines", "created_at"),
         ]
 
 
@@ -86,6 +88,10 @@ class GoldSettings(inputs.Input):
         "username", queryset=sets.possible_annotators(), many=True, required=False
     )
     labels = serializers.ListField(child=Label(), required=False)
+    relation_preset = serializers.ChoiceField(
+        list(relation_labels.PRESETS), required=False, help_text="Adds its relation labels."
+    )
+    relation_labels = serializers.ListField(child=GoldRelationLabel(), required=False)
     guidelines = serializers.CharField(required=False, allow_blank=True)
     allows_overlaps = serializers.BooleanField(required=False)
     raters_per_document = inputs.number(1, MAX_RATERS, required=False)
@@ -149,6 +155,10 @@ def _saved(user: User, found: GoldSet, given: dict[str, Any]) -> dict[str, Any]:
     if "labels" in given:
         found.labels = [labels.tidied(**label) for label in given["labels"]]
     labels.check(found.labels)
+    own = [relation_labels.tidied(**x) for x in given.get("relation_labels", found.relation_labels)]
+    relation_labels.check(own)
+    added = relation_labels.PRESETS.get(given.get("relation_preset", ""), {})
+    found.relation_labels = relation_labels.extended(own, added)
     form = GoldSetForm(model_to_dict(found) | given, instance=found)
     errors.check(form)
     return _detail(user, sets.save(user, found, form.cleaned_data["annotators"]))

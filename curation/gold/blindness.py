@@ -7,6 +7,7 @@ is handed a text on which they have seen another person's marks.
 from collections.abc import Collection, Iterable
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext
 
 from curation.models import Exposure
 from kg import database
@@ -64,4 +65,6 @@ def reveal(user: User | None, documents: Iterable[Document]) -> set[int]:
 
 def insist_on(user: User, document: Document) -> None:
     if not reveal(user, [document]):
-        raise PermissionDenied("You are a rater of this document and have not finished it.")
+        raise PermissionDenied(
+            gettext("You are a rater of this document and have not finished it.")
+        )

@@ -53,7 +53,7 @@ class Finished(UserError):
 def own_rating(user: User, key: UUID) -> Rating:
     found = Rating.objects.select_related("rater__gold_set", "passage__gold_document__document")
     if (rating := found.filter(key=key, rater__user=user).first()) is None:
-        raise PermissionDenied("Only its own annotator can open this work.")
+        raise PermissionDenied(gettext("Only its own annotator can open this work."))
     return rating
 
 
@@ -62,7 +62,7 @@ def _working_on(user: User, key: UUID) -> Iterator[Rating]:
     with store.graph_lock():
         rating = own_rating(user, key)
         if not sets.annotators_of(rating.rater.gold_set).filter(user=user).exists():
-            raise PermissionDenied("You are no longer an annotator of this gold set.")
+            raise PermissionDenied(gettext("You are no longer an annotator of this gold set."))
         yield rating
 
 
@@ -70,9 +70,14 @@ def check_marks(gold_set: GoldSet, passage: Passage, marks: Collection[Mark]) ->
     text = passage.gold_document.document.text
     for mark in marks:
         if not passage.holds(mark.span) or not text[mark.start : mark.end].strip():
-            raise UserError("A span must hold some of the passage's text and stay inside it.")
+            raise UserError(
+                gettext("A span must hold some of the passage's text and stay inside it.")
+            )
         if mark.label not in gold_set.label_names:
-            raise UserError(f"The set has no label '{mark.label:.100}'. Reload the page.")
+            raise UserError(
+                gettext("The set has no label '%(label)s'. Reload the page.")
+                % {"label": mark.label[:100]}
+            )
 
 
 def check_relation_labels(gold_set: GoldSet, relations: Collection[Relation]) -> None:
@@ -84,7 +89,9 @@ def check_relation_labels(gold_set: GoldSet, relations: Collection[Relation]) ->
 def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
     for concept in {mark.concept for mark in marks} - {"", *known}:
         if not Concept.objects.filter(pk=ledger.parse_curie(concept) or 0).exists():
-            raise UserError(f"There is no concept {concept!r:.40}.")
+            raise UserError(
+                gettext("There is no concept %(concept)s.") % {"concept": repr(concept)[:40]}
+            )
 
 
 def edit(user: User, key: UUID, changes: Changes) -> Rating:
@@ -105,7 +112,7 @@ def edit(user: User, key: UUID, changes: Changes) -> Rating:
 
 def _apply(rating: Rating, changes: Changes) -> None:
     if rating.finished_at:
-        raise Finished("This passage is finished. Reopen it to save your changes.")
+        raise Finished(gettext("This passage is finished. Reopen it to save your changes."))
     gold_set, added = rating.rater.gold_set, [Mark(*row) for row in changes.add]
     named = [Mark(*place) for place in changes.dismiss]
     check_marks(gold_set, rating.passage, added + named)
@@ -114,13 +121,13 @@ def _apply(rating: Rating, changes: Changes) -> None:
     for known in (Mark(*row) for row in changes.remove):
         stored = marks.pop(known.span, known)
         if (stored.concept, stored.comment) != (known.concept, known.comment):
-            raise UserError("That span has a new comment or link from another tab.")
+            raise UserError(gettext("That span has a new comment or link from another tab."))
     for mark in added:
         # Another tab's plain copy of a span must not wipe the comment or link that it has.
         if mark.span not in marks or mark.concept or mark.comment:
             marks[mark.span] = mark
     if not gold_set.allows_overlaps and any_overlap(marks):
-        raise UserError("That overlaps another span, perhaps one made in another tab.")
+        raise UserError(gettext("That overlaps another span, perhaps one made in another tab."))
     restored = {place[:2] for place in changes.restore}
     dismissed = {
         p for p in [*map(tuple, rating.dismissed), *changes.dismiss] if p[:2] not in restored
@@ -153,11 +160,17 @@ def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -
         if rating.finished_at:
             return rating
         if not handout.unfinished(rating.rater).filter(pk=rating.pk).exists():
-            raise UserError("You have seen other people's marks on this text, so it cannot count.")
+            raise UserError(
+                gettext("You have seen other people's marks on this text, so it cannot count.")
+            )
         if revision != rating.revision:
-            raise UserError("This passage was changed in another tab. Look at it again first.")
+            raise UserError(
+                gettext("This passage was changed in another tab. Look at it again first.")
+            )
         if no_entities == bool(rating.rows):
-            raise UserError("Finish as 'no entities' when, and only when, nothing is marked.")
+            raise UserError(
+                gettext("Finish as 'no entities' when, and only when, nothing is marked.")
+            )
         _set_finished(rating, True)
         return rating
 
@@ -174,7 +187,9 @@ def reopen(user: User, key: UUID) -> Rating:
     with _working_on(user, key) as rating:
         if rating.finished_at:
             if not may_reopen(rating):
-                raise UserError("It has been compared or adjudicated, so it can no longer change.")
+                raise UserError(
+                    gettext("It has been compared or adjudicated, so it can no longer change.")
+                )
             _set_finished(rating, False)
         return rating
 

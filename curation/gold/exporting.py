@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext
+
 from curation.gold import blindness, label_maps, marked, related
 from curation.models import GoldSet
 from kg import database, jobs
@@ -54,18 +56,23 @@ def _chosen(
 ) -> Iterator[tuple[str, Document, Annotated]]:
     """Each record with its rater, or with '' if it is adjudicated."""
     if annotator and version:
-        raise UserError("Choose an annotator or a frozen version, not both.")
+        raise UserError(gettext("Choose an annotator or a frozen version, not both."))
     documents = marked.documents_of(gold_set)
     if version:
         if (found := gold_set.versions.filter(number=version).first()) is None:
-            raise UserError(f"{gold_set} has no version {version}.")
+            raise UserError(
+                gettext("%(set)s has no version %(number)s.") % {"set": gold_set, "number": version}
+            )
         whole, relations = {"": marked.frozen(found)}, {"": related.frozen(found)}
     elif annotator:
         whole, relations = marked.by_rater(gold_set), related.by_rater(gold_set)
     else:
         whole, relations = {"": marked.adjudicated(gold_set)}, {"": related.adjudicated(gold_set)}
     if annotator not in (EVERY_RATER, *whole):
-        raise UserError(f"'{annotator}' has finished nothing here. Raters: {', '.join(whole)}.")
+        raise UserError(
+            gettext("'%(name)s' has finished nothing here. Raters: %(raters)s.")
+            % {"name": annotator, "raters": ", ".join(whole)}
+        )
     for name, marks in whole.items():
         for pk, own in marks.items():
             record = marked.record_of(documents[pk], own, relations[name].get(pk, ()))
@@ -97,8 +104,11 @@ def export_gold(
     allowed = blindness.reveal(reporter.job.author, wanted.values())
     if not allowed:
         raise UserError(
-            "Nothing can be exported yet. A document must be finished and, unless you export an "
-            "annotator's own work, adjudicated. Documents that you have yet to rate stay hidden."
+            gettext(
+                "Nothing can be exported yet. A document must be finished and, unless you export "
+                "an annotator's own work, adjudicated. Documents that you have yet to rate stay "
+                "hidden."
+            )
         )
     losses["documents that are unfinished or in dispute"] = gold_set.documents.count() - len(wanted)
     losses["documents that you have yet to rate"] = len(wanted) - len(allowed)

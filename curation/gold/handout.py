@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F, Q, QuerySet
+from django.utils.translation import gettext
 
 from curation.gold import blindness, sets
 from curation.models import Exposure, GoldSet, Passage, Rater, Rating
@@ -62,7 +63,7 @@ def _practice_passage(rater: Rater) -> Passage | None:
 def next_rating(user: User, gold_set: GoldSet) -> Rating | None:
     with store.graph_lock():
         if (rater := sets.annotators_of(gold_set).filter(user=user).first()) is None:
-            raise PermissionDenied("You are not an annotator of this gold set.")
+            raise PermissionDenied(gettext("You are not an annotator of this gold set."))
         if begun := unfinished(rater).first():
             return begun
         if passage := _practice_passage(rater):

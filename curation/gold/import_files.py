@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from django.utils.translation import gettext
+
 from curation.gold import label_maps
 from kg.annotated.raters import with_raters
 from kg.annotated.reading import read_annotated
@@ -46,11 +48,15 @@ def prepared(files: list[str], options: Options, losses: Losses) -> list[Annotat
 def _named(records: list[Annotated], annotator: str) -> list[Annotated]:
     found = sorted({record.rater for record in records} - {""})
     if annotator and len(found) > 1:
-        raise UserError(f"The files hold the work of {', '.join(found)}, so name no annotator.")
+        raise UserError(
+            gettext("The files hold the work of %(raters)s, so name no annotator.")
+            % {"raters": ", ".join(found)}
+        )
     for name in [annotator, *found]:
         if len(name) > MAX_RATER_LENGTH or not is_text(name):
             raise UserError(
-                f"An annotator's name is text of at most {MAX_RATER_LENGTH} characters."
+                gettext("An annotator's name is text of at most %(most)s characters.")
+                % {"most": MAX_RATER_LENGTH}
             )
     # No spaces, as in a user's name, so that nobody can pass for a machine.
     return [r._replace(rater=tidy(annotator or r.rater).replace(" ", "_")) for r in records]
@@ -60,17 +66,26 @@ def dated(records: list[Annotated], table: str, ordered_files: int) -> list[Anno
     """The table needs a column of file names unless the files' order is the user's own."""
     rows, name = read_document_table(table), Path(table).name
     if len(rows) != len(records):
-        raise UserError(f"{name} lists {len(rows)} documents, and the files hold {len(records)}.")
+        raise UserError(
+            gettext("%(table)s lists %(listed)s documents, and the files hold %(found)s.")
+            % {"table": name, "listed": len(rows), "found": len(records)}
+        )
     by_file = any(row.file for row in rows)
     if not by_file and len({record.file for record in records}) > ordered_files:
-        raise UserError(f"The files could come in any order. Give {name} a column 'file'.")
+        raise UserError(
+            gettext("The files could come in any order. Give %(table)s a column 'file'.")
+            % {"table": name}
+        )
     waiting: dict[str, deque] = defaultdict(deque)
     for row in rows:
         waiting[Path(row.file).name].append(row)
     found = []
     for record in records:
         if not (own := waiting[file := record.file.name if by_file and record.file else ""]):
-            raise UserError(f"{name} lists too few documents for {file}.")
+            raise UserError(
+                gettext("%(table)s lists too few documents for %(file)s.")
+                % {"table": name, "file": file}
+            )
         row = own.popleft()
         document = replace(record.document, identifier=row.identifier)
         found.append(record._replace(document=document, date=row.date))

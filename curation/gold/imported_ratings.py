@@ -4,6 +4,7 @@ import uuid
 from collections import defaultdict
 
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from curation.gold import disputes, labels, marked, related, relation_labels, sets
 from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
@@ -33,8 +34,10 @@ def fitted_set(name: str, records: list[Annotated]) -> GoldSet:
         if any_overlap(mark.span for mark in record.marks or ()):
             if sets.annotators_of(gold_set).exists():
                 raise UserError(
-                    f"Spans overlap in {record.document.identifier}. "
-                    "Allow overlaps in the set's settings first."
+                    gettext(
+                        "Spans overlap in %(document)s. Allow overlaps in the set's settings first."
+                    )
+                    % {"document": record.document.identifier}
                 )
             gold_set.allows_overlaps = True
     gold_set.save()
@@ -128,8 +131,11 @@ def _replace(
 ) -> None:
     if not rating.is_imported:
         raise UserError(
-            f"{rating.rater.name} has annotated {document.identifier} in the editor. "
-            "Import the files under another annotator's name."
+            gettext(
+                "%(rater)s has annotated %(document)s in the editor. "
+                "Import the files under another annotator's name."
+            )
+            % {"rater": rating.rater.name, "document": document.identifier}
         )
     changes = {"remove": rating.rows, "add": marks}
     if rating.relation_rows or relations:

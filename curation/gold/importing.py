@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext
+
 from curation.gold import imported_ratings, label_maps, labels, marked, versions
 from curation.gold.import_files import Options, dated, doubts, prepared
 from curation.models import GoldSet
@@ -58,8 +60,11 @@ def import_gold(
         for text, record in zip(texts, records, strict=True) if table else ():
             if text.identifier != record.document.identifier:
                 raise UserError(
-                    f"The set has {record.document.identifier} as {text.identifier} already. "
-                    "Delete the set first, or import under another name."
+                    gettext(
+                        "The set has %(new)s as %(old)s already. "
+                        "Delete the set first, or import under another name."
+                    )
+                    % {"new": record.document.identifier, "old": text.identifier}
                 )
         for chunk in database.chunks(texts, corpora.DOCUMENTS_PER_BATCH):
             ids += corpora.add_to_corpus(batch, chunk)

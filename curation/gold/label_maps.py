@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from django.utils.translation import gettext, pgettext
+
 from kg.annotated.records import LOOSE_RELATIONS, MAX_LABEL_LENGTH, Annotated, Losses
 from kg.annotated.relations import Relation, in_order
 from kg.errors import UserError
@@ -14,7 +16,8 @@ def parse(lines: Iterable[str]) -> dict[str, str]:
         old, equals, new = map(tidy, line.partition("="))
         if not (old and equals) or len(new) > MAX_LABEL_LENGTH:
             raise UserError(
-                f"'{line.strip()}' is not of the form OLD=NEW, or OLD= to drop a label."
+                gettext("'%(line)s' is not of the form OLD=NEW, or OLD= to drop a label.")
+                % {"line": line.strip()}
             )
         mapping[old] = new
     return mapping
@@ -22,8 +25,11 @@ def parse(lines: Iterable[str]) -> dict[str, str]:
 
 def check(mapping: Mapping[str, str], labels: Collection[str]) -> None:
     if unknown := sorted(mapping.keys() - set(labels)):
-        known = ", ".join(sorted(labels)) or "none"
-        raise UserError(f"There is no label '{unknown[0]}' to map. The labels are: {known}.")
+        known = ", ".join(sorted(labels)) or pgettext("an empty list", "none")
+        raise UserError(
+            gettext("There is no label '%(label)s' to map. The labels are: %(known)s.")
+            % {"label": unknown[0], "known": known}
+        )
 
 
 def apply(

@@ -2,12 +2,17 @@
 
 import string
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.utils.translation import gettext, gettext_lazy
 
 from kg.errors import UserError
 from kg.models import SemanticType
 from kg.text.keys import tidy
 from kg.types.scheme import types_in
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 KEYS = "123456789" + string.ascii_lowercase + "0"
 COLOURS = [
@@ -47,14 +52,16 @@ Neoplastic Process, not a Disease or Syndrome."""
 
 
 class Preset(NamedTuple):
-    title: str
+    title: StrOrPromise
     guidelines: str
 
 
 PRESETS = {
-    "gene-protein-disease": Preset("Gene, protein and disease", GENE_PROTEIN_DISEASE_RULES),
-    "bios": Preset("The BIOS semantic types", BIOS_RULES),
-    "own": Preset("Labels of your own", GENERAL_RULES),
+    "gene-protein-disease": Preset(
+        gettext_lazy("Gene, protein and disease"), GENE_PROTEIN_DISEASE_RULES
+    ),
+    "bios": Preset(gettext_lazy("The BIOS semantic types"), BIOS_RULES),
+    "own": Preset(gettext_lazy("Labels of your own"), GENERAL_RULES),
 }
 
 
@@ -70,17 +77,21 @@ def preset_labels(preset: str) -> list[Label]:
 
 
 def check(labels: Sequence[Label]) -> None:
-    if not 0 < len(labels) <= MAX_LABELS:
-        limit = f"at most {MAX_LABELS} labels" if labels else "at least one label"
-        raise UserError(f"A gold set needs {limit}.")
+    if not labels:
+        raise UserError(gettext("A gold set needs at least one label."))
+    if len(labels) > MAX_LABELS:
+        raise UserError(gettext("A gold set needs at most %(most)s labels.") % {"most": MAX_LABELS})
     check_distinct(labels)
 
 
 def check_distinct(labels: Sequence[Label]) -> None:
-    for field in ("name", "key"):
+    for field, message in (
+        ("name", gettext("Two labels have the name '%(value)s'.")),
+        ("key", gettext("Two labels have the key '%(value)s'.")),
+    ):
         values = [label[field] for label in labels if label[field]]
         if twice := next((value for value in values if values.count(value) > 1), None):
-            raise UserError(f"Two labels have the {field} '{twice}'.")
+            raise UserError(message % {"value": twice})
 
 
 def tidied(name: str, colour: str, key: str, types: Iterable[str]) -> Label:
@@ -107,7 +118,9 @@ def extended(labels: Sequence[Label], names: Iterable[str]) -> list[Label]:
             colour = COLOURS[len(result) % len(COLOURS)]
             result.append({"name": name, "colour": colour, "key": key, "types": []})
             if len(result) > MAX_LABELS:
-                raise UserError(f"A gold set can have at most {MAX_LABELS} labels.")
+                raise UserError(
+                    gettext("A gold set can have at most %(most)s labels.") % {"most": MAX_LABELS}
+                )
     return result
 
 

@@ -71,7 +71,7 @@ def around(dispute: Dispute) -> tuple[list[Span], list[Span]]:
 def _fault(gold_set: GoldSet, dispute: Dispute, marks: Sequence[Mark]) -> str:
     spans = [mark.span for mark in marks]
     if not all(map(dispute.passage.holds, spans)):
-        return "A span must stay inside the passage."
+        return gettext("A span must stay inside the passage.")
     if gold_set.allows_overlaps:
         return ""
     ruled = dispute.passage.disputes.exclude(pk=dispute.pk).values_list("ruling__rows", flat=True)
@@ -81,7 +81,9 @@ def _fault(gold_set: GoldSet, dispute: Dispute, marks: Sequence[Mark]) -> str:
         taken += [span for part in around(dispute) for span in part]
     clash = any(span.overlaps(other) for span in spans for other in taken)
     if clash or any_overlap(spans):
-        return "That overlaps another span or another dispute, and the set allows no overlaps."
+        return gettext(
+            "That overlaps another span or another dispute, and the set allows no overlaps."
+        )
     return ""
 
 
@@ -92,12 +94,12 @@ def _words(passage: Passage, marks: Sequence[Mark]) -> list[str]:
 def _settled_before(user: User, dispute: Dispute, token: str) -> int:
     """How many disputes this very request has settled already. If none, it must be able to."""
     if not 0 < len(token) <= MAX_TOKEN_LENGTH:
-        raise UserError("The form is damaged. Reload the page.")
+        raise UserError(gettext("The form is damaged. Reload the page."))
     if repeated := Ruling.objects.filter(token=token, author=user).count():
         return repeated
     blindness.insist_on(user, dispute.passage.gold_document.document)
     if not Dispute.objects.filter(pk=dispute.pk, ruling=None).exists():
-        raise UserError("That dispute has been settled or has changed meanwhile.")
+        raise UserError(gettext("That dispute has been settled or has changed meanwhile."))
     return 0
 
 
@@ -157,7 +159,9 @@ def undo(user: User, gold_set: GoldSet, token: str) -> Dispute:
     with sets.leading(user):
         ruled = disputes_for(user, gold_set).filter(ruling__token=token).order_by("ruling")
         if not (found := list(ruled if user.is_admin else ruled.filter(ruling__author=user))):
-            raise UserError("Only a ruling in effect can be undone, by its author or an admin.")
+            raise UserError(
+                gettext("Only a ruling in effect can be undone, by its author or an admin.")
+            )
         for dispute in found:
             dispute.passage.rulings.create(signature=dispute.signature, author=user, is_undo=True)
             dispute.ruling = None

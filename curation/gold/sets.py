@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db.models import Q, QuerySet
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 from curation.gold import disputes, labels
 from curation.models import (
@@ -44,8 +44,13 @@ def from_preset(preset: str) -> GoldSet:
 def named(name: str) -> GoldSet:
     if found := GoldSet.objects.filter(name=name).first():
         return found
-    known = ", ".join(GoldSet.objects.values_list("name", flat=True)) or "none"
-    raise UserError(f"There is no gold set '{name}'. The gold sets are: {known}.")
+    known = ", ".join(GoldSet.objects.values_list("name", flat=True)) or pgettext(
+        "an empty list", "none"
+    )
+    raise UserError(
+        gettext("There is no gold set '%(name)s'. The gold sets are: %(known)s.")
+        % {"name": name, "known": known}
+    )
 
 
 @contextmanager
@@ -72,7 +77,7 @@ def save(user: User, gold_set: GoldSet, annotators: Collection[User]) -> GoldSet
             _check_marks(before, gold_set)
             _check_relations(before, gold_set)
         if GoldSet.objects.filter(name=gold_set.name).exclude(pk=gold_set.pk).exists():
-            raise UserError("A gold set of this name has just been made.")
+            raise UserError(gettext("A gold set of this name has just been made."))
         gold_set.save()
         gold_set.raters.exclude(user__in=annotators).update(takes_work=False)
         for person in annotators:
@@ -99,7 +104,9 @@ def delete(user: User, gold_set: GoldSet) -> None:
     require(user, Role.ADMIN)
     with leading(user):
         if holds_peoples_work(gold_set):
-            raise UserError("People have annotated or adjudicated in this set, so it stays.")
+            raise UserError(
+                gettext("People have annotated or adjudicated in this set, so it stays.")
+            )
         passages, documents = passages_of(gold_set), gold_set.documents.all()
         ratings = Rating.objects.filter(Q(rater__gold_set=gold_set) | Q(passage__in=passages))
         GoldSet.objects.filter(practice__gold_set=gold_set).update(practice=None)
@@ -124,7 +131,7 @@ def _check_marks(before: GoldSet, after: GoldSet) -> None:
         if used := removed & {span.label for span in work.spans}:
             raise _in_use(min(used))
         if not after.allows_overlaps and any_overlap(work.spans):
-            raise UserError("Some spans overlap already, so overlaps must stay allowed.")
+            raise UserError(gettext("Some spans overlap already, so overlaps must stay allowed."))
 
 
 def _check_relations(before: GoldSet, after: GoldSet) -> None:
@@ -196,7 +203,9 @@ def sample(
         taken = set(gold_set.documents.values_list("document__text_hash", flat=True))
         chosen = [by_text[text] for text in shuffled if text not in taken][: min(count, MAX_SAMPLE)]
         if not chosen:
-            raise UserError(f"{corpus} has no such document that the set lacks.")
+            raise UserError(
+                gettext("%(corpus)s has no such document that the set lacks.") % {"corpus": corpus}
+            )
         documents, source = Document.objects.in_bulk(chosen), f"{corpus}, seed {seed}"
         new = [GoldDocument(document=documents[pk], source=source) for pk in chosen]
         add_documents(gold_set, new, gold_set.passage_length)

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext
+
 from curation.gold import disputes, marked, related
 from curation.models import FrozenDocument, GoldSet, GoldVersion
 from kg import database
@@ -49,8 +51,11 @@ def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
         relations = {pk: own for pk, own in related.adjudicated(gold_set).items() if pk in marks}
     if not marks:
         raise UserError(
-            f"No document of {gold_set} is settled yet: all its raters must have finished it, "
-            "and its disputes must be adjudicated."
+            gettext(
+                "No document of %(set)s is settled yet: all its raters must have finished it, "
+                "and its disputes must be adjudicated."
+            )
+            % {"set": gold_set}
         )
     records = [
         marked.record_of(documents[pk], own, relations.get(pk, ())) for pk, own in marks.items()

@@ -9,6 +9,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from kg.annotated.relations import Relation, from_rows
 from kg.models import Document, Job
@@ -16,8 +17,8 @@ from kg.text.spans import Mark, Span
 
 
 class Machine(models.TextChoices):
-    DICTIONARY = "dictionary", "the dictionary"
-    TAGGER = "tagger", "the tagger"
+    DICTIONARY = "dictionary", gettext_lazy("the dictionary")
+    TAGGER = "tagger", gettext_lazy("the tagger")
 
 
 class Marked(models.Model):
@@ -205,11 +206,11 @@ class Dispute(models.Model):
     """A place where the raters of a complete passage differ. It is derived from their marks."""
 
     class Kind(models.TextChoices):
-        BOUNDARY = "boundary"
-        LABEL = "label"
-        MISSED = "missed"
-        FLAGGED = "flagged"
-        RELATION = "relation"
+        BOUNDARY = "boundary", pgettext_lazy("kind of dispute", "Boundary")
+        LABEL = "label", pgettext_lazy("kind of dispute", "Label")
+        MISSED = "missed", pgettext_lazy("kind of dispute", "Missed")
+        FLAGGED = "flagged", pgettext_lazy("kind of dispute", "Flagged")
+        RELATION = "relation", pgettext_lazy("kind of dispute", "Relation")
 
     passage = models.ForeignKey(Passage, models.PROTECT, related_name="disputes")
     start = models.IntegerField()

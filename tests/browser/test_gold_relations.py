@@ -58,7 +58,14 @@ def test_relations_are_drawn_compared_adjudicated_and_exported(visit, installati
     editor.saved(first)
     first.reload()
     listed(first, *drawn)
+    press(first, ";", "Escape", ";")
+    editor.select(first, 2, 8)
+    expect(first.locator("#span-labels")).to_be_visible()
+    url = first.url
     finish(first)
+    first.goto(url)
+    first.locator("#relations .relation").last.click()
+    expect(first.locator("#text .end")).to_have_text(["BRCA1", "breast cancer"])
 
     # With the mouse, and without a connection.
     mark_spans(second)

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy
 
 from curation.gold import agreement, blindness, comparison
 from curation.models import GoldSet
@@ -17,6 +18,11 @@ from termloom.accounts.access import Request
 
 PAGE_ROWS = 50
 LISTED_DOCUMENTS = 200
+MATCHING_TITLES = {
+    "strict": gettext_lazy("Strict: same boundaries and label"),
+    "overlap": gettext_lazy("Overlap: same label, boundaries overlap"),
+    "boundary": gettext_lazy("Boundary: same boundaries, any label"),
+}
 
 
 def _compared(request: Request, gold_set: GoldSet) -> tuple[list[comparison.Shared], dict]:
@@ -49,7 +55,7 @@ def report(request: Request, pk: int) -> HttpResponse:
     if "csv" in request.GET and shared:
         return as_csv(request, gold_set, shared)
     hidden = gold_set.documents.filter(document__in=blindness.hidden_from(request.user))
-    context |= {"matchings": MATCHINGS.items(), "hidden": hidden.count()}
+    context |= {"matchings": MATCHING_TITLES.items(), "hidden": hidden.count()}
     if shared:
         found = agreement.report(shared, gold_set.label_names, context["matching"])
         names, heads = agreement.document_names(gold_set), [*found.labels, agreement.NO_SPAN]

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
@@ -31,7 +32,7 @@ def next_passage(request: Request, pk: int) -> HttpResponse:
 def _go_on(request: Request, gold_set: GoldSet) -> HttpResponse:
     if rating := handout.next_rating(request.user, gold_set):
         return redirect(rating)
-    messages.success(request, "There is nothing more for you to annotate in this set.")
+    messages.success(request, gettext("There is nothing more for you to annotate in this set."))
     return redirect(gold_set)
 
 
@@ -88,7 +89,7 @@ def edit(request: Request, key: UUID) -> HttpResponse:
     try:
         rating = editing.edit(request.user, key, editing.Changes.model_validate_json(request.body))
     except (UserError, ValidationError) as error:
-        problem = str(error) if isinstance(error, UserError) else "That edit is not valid."
+        problem = str(error) if isinstance(error, UserError) else gettext("That edit is not valid.")
         status = TRY_AFTER_REOPENING if isinstance(error, editing.Finished) else REFUSED
         state = _state(editing.own_rating(request.user, key))
         return JsonResponse(state | {"problem": problem}, status=status)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext, gettext_lazy
 
 from curation.gold import labels, relation_labels, sets
 from curation.gold.labels import Label
 from curation.log import MAX_RATERS
-from curation.models import GoldSet
+from curation.models import GoldSet, GoldVersion
 from kg.annotated.records import MAX_LABEL_LENGTH
 from kg.errors import UserError
 from kg.models import Source
@@ -19,18 +19,28 @@ SHORTEST_PASSAGE = 200
 SPARE_LABEL_ROWS = 3
 
 
+def _version_title(version: GoldVersion) -> str:
+    return gettext("%(set)s, version %(number)s") % {
+        "set": version.gold_set,
+        "number": version.number,
+    }
+
+
 class GoldSetForm(forms.ModelForm):
     annotators = forms.ModelMultipleChoiceField(
         sets.possible_annotators(),
         widget=forms.CheckboxSelectMultiple,
+        label=gettext_lazy("Annotators"),
         required=False,
     )
-    raters_per_document = forms.IntegerField(min_value=1, max_value=MAX_RATERS)
+    raters_per_document = forms.IntegerField(
+        min_value=1, max_value=MAX_RATERS, label=gettext_lazy("Raters per document")
+    )
     shared_percent = forms.IntegerField(
         min_value=0,
         max_value=100,
-        label="Share of documents with that many raters (%)",
-        help_text="The others get one.",
+        label=gettext_lazy("Share of documents with that many raters (%)"),
+        help_text=gettext_lazy("The others get one."),
     )
 
     class Meta:
@@ -41,24 +51,37 @@ class GoldSetForm(forms.ModelForm):
             "guidelines",
         ]
         labels = {
-            "allows_overlaps": "Spans may overlap",
-            "uncertain_first": "Hand out first what the tagger is least sure of",
-            "practice": "Newcomers practise on",
-            "practice_size": "Passages of practice",
+            "name": gettext_lazy("Name"),
+            "passage_length": gettext_lazy("Passage length"),
+            "suggestions": gettext_lazy("Suggestions"),
+            "guidelines": gettext_lazy("Guidelines"),
+            "allows_overlaps": gettext_lazy("Spans may overlap"),
+            "uncertain_first": gettext_lazy("Hand out first what the tagger is least sure of"),
+            "practice": gettext_lazy("Newcomers practise on"),
+            "practice_size": gettext_lazy("Passages of practice"),
         }
         help_texts = {
-            "passage_length": "In characters, for documents added from now on. 0 keeps them whole.",
-            "suggestions": "Shared suggestions raise the raters' agreement.",
-            "practice": "A frozen version of this set or of another.",
+            "passage_length": gettext_lazy(
+                "In characters, for documents added from now on. 0 keeps them whole."
+            ),
+            "suggestions": gettext_lazy("Shared suggestions raise the raters' agreement."),
+            "practice": gettext_lazy("A frozen version of this set or of another."),
         }
         widgets = {"guidelines": forms.Textarea(attrs={"rows": 14, "class": "prose"})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["practice"].label_from_instance = _version_title  # type: ignore[attr-defined]
 
     def clean_name(self) -> str:
         return tidy(self.cleaned_data["name"])
 
     def clean_passage_length(self) -> int:
         if 0 < (length := self.cleaned_data["passage_length"]) < SHORTEST_PASSAGE:
-            raise forms.ValidationError(f"A passage has at least {SHORTEST_PASSAGE} characters.")
+            raise forms.ValidationError(
+                gettext("A passage has at least %(least)s characters.")
+                % {"least": SHORTEST_PASSAGE}
+            )
         return length
 
 
@@ -70,7 +93,7 @@ class KeyedForm(forms.Form):
         labels.KEY_PATTERN,
         max_length=1,
         required=False,
-        error_messages={"invalid": "A key is one letter or digit."},
+        error_messages={"invalid": gettext_lazy("A key is one letter or digit.")},
         widget=forms.TextInput(attrs={"size": 1}),
     )
 
@@ -150,7 +173,13 @@ def relation_label_forms(data: Any, current: list[Label]) -> Any:
 
 
 class SampleForm(forms.Form):
-    corpus = forms.ModelChoiceField(Source.objects.visible().filter(kind=Source.Kind.CORPUS))
-    count = forms.IntegerField(min_value=1, max_value=sets.MAX_SAMPLE, initial=20, label="How many")
-    seed = forms.IntegerField(min_value=0, max_value=2**32, initial=0)
-    unseen_only = forms.BooleanField(required=False, label="Only dev and test documents")
+    corpus = forms.ModelChoiceField(
+        Source.objects.visible().filter(kind=Source.Kind.CORPUS), label=gettext_lazy("Corpus")
+    )
+    count = forms.IntegerField(
+        min_value=1, max_value=sets.MAX_SAMPLE, initial=20, label=gettext_lazy("How many")
+    )
+    seed = forms.IntegerField(min_value=0, max_value=2**32, initial=0, label=gettext_lazy("Seed"))
+    unseen_only = forms.BooleanField(
+        required=False, label=gettext_lazy("Only dev and test documents")
+    )

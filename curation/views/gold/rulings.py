@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext, ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter, ValidationError
@@ -80,7 +81,7 @@ def rule(request: Request, pk: int, dispute: int) -> HttpResponse:
     gold_set, data = get_object_or_404(GoldSet, pk=pk), request.POST
     found = rulings.disputes_for(request.user, gold_set).filter(pk=dispute).first()
     if found is None:
-        raise UserError("That dispute has changed meanwhile, or is hidden from you.")
+        raise UserError(gettext("That dispute has changed meanwhile, or is hidden from you."))
     choice, token = inputs.text(data, "choice"), inputs.text(data, "token")
     if found.is_about_relations:
         relations = relation_cards.chosen(gold_set, found, choice, data.getlist("relation"))
@@ -90,13 +91,16 @@ def rule(request: Request, pk: int, dispute: int) -> HttpResponse:
     try:
         drawn = TypeAdapter(list[Place]).validate_json(data.get("drawn") or "[]")
     except ValidationError as error:
-        raise UserError("The form is damaged. Reload the page.") from error
+        raise UserError(gettext("The form is damaged. Reload the page.")) from error
     choices |= {"drop": []} | ({"drawn": [Mark(*span, "hand") for span in drawn]} if drawn else {})
     if (marks := choices.get(choice)) is None:
-        raise UserError("Pick a version, draw one or drop the spans.")
+        raise UserError(gettext("Pick a version, draw one or drop the spans."))
     settled = rulings.rule(request.user, found, marks, token, identical="identical" in data)
     if settled > 1:
-        messages.success(request, f"That settled {settled} disputes.")
+        message = ngettext(
+            "That settled %(count)s dispute.", "That settled %(count)s disputes.", settled
+        )
+        messages.success(request, message % {"count": settled})
     return _at(pk, "at", inputs.number(data, "at"))
 
 

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from curation.gold import labels, progress, relation_labels, sets, versions
@@ -17,6 +18,13 @@ from termloom.accounts.models import Role
 
 LISTED_RATINGS = 200
 LISTED_JOBS = 8
+ORIGINS = {
+    "hand": pgettext_lazy("how a span was made", "Hand"),
+    "repeat": pgettext_lazy("how a span was made", "Repeat"),
+    "dictionary": pgettext_lazy("how a span was made", "Dictionary"),
+    "tagger": pgettext_lazy("how a span was made", "Tagger"),
+    "import": pgettext_lazy("how a span was made", "Import"),
+}
 
 
 def gold_sets(request: Request) -> HttpResponse:
@@ -61,7 +69,8 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
         found, annotators = sets.from_preset(preset), []
     else:
         raise Http404
-    data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"
+    data = request.POST or None
+    title = gettext("Settings of %(set)s") % {"set": found} if pk else gettext("New gold set")
     form = GoldSetForm(data, instance=found, initial={"annotators": annotators})
     rows = label_forms(data, found.labels)
     relation_rows = relation_label_forms(data, found.relation_labels)
@@ -89,7 +98,7 @@ def sample(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise UserError(" ".join(f"{f.label}: {error}" for f in form for error in f.errors))
     added = sets.sample(request.user, found, **form.cleaned_data)
-    messages.success(request, f"Documents added: {added}.")
+    messages.success(request, gettext("Documents added: %(count)s.") % {"count": added})
     return redirect(found)
 
 
@@ -101,11 +110,17 @@ def freeze(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     sets.delete(request.user, get_object_or_404(GoldSet, pk=pk))
-    messages.success(request, "The gold set is deleted.")
+    messages.success(request, gettext("The gold set is deleted."))
     return redirect("gold_sets")
 
 
 def version(request: Request, pk: int, number: int) -> HttpResponse:
     found = get_object_or_404(GoldVersion, gold_set=pk, number=number)
-    context = {"set": found.gold_set, "version": found, "figures": found.statistics}
+    origins = [(ORIGINS.get(name, name), count) for name, count in found.statistics["origins"]]
+    context = {
+        "set": found.gold_set,
+        "version": found,
+        "figures": found.statistics,
+        "origins": origins,
+    }
     return render(request, "gold/version.html", context)

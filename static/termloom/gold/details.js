@@ -1,6 +1,11 @@
 // The panel about the current span: its comment and its concept.
 
 const SEARCH_DELAY_MS = 120;
+const ORIGINS = {
+  repeat: pgettext("why a span is offered", "repeat"),
+  dictionary: pgettext("why a span is offered", "dictionary"),
+  tagger: pgettext("why a span is offered", "tagger"),
+};
 const byId = (id) => document.getElementById(id);
 
 export class Details {
@@ -38,7 +43,7 @@ export class Details {
       if (query === this.search.value) this.#list(query, concepts);
       return concepts;
     } catch {
-      showProblem("Concepts cannot be searched now, so nothing was linked.");
+      showProblem(gettext("Concepts cannot be searched now, so nothing was linked."));
       return [];
     }
   }
@@ -48,7 +53,7 @@ export class Details {
     const buttons = concepts.map(([value, name]) =>
       Object.assign(document.createElement("button"), { value, textContent: `${name} (${value})`, className: "small" }),
     );
-    this.hits.replaceChildren(...(buttons.length ? buttons : ["No concept matches."]));
+    this.hits.replaceChildren(...(buttons.length ? buttons : [gettext("No concept matches.")]));
   }
 
   show(mark, isOffer) {
@@ -63,7 +68,7 @@ export class Details {
     this.mark = mark;
     if (!mark) return;
     byId("span-words").textContent = this.view.slice(mark.start, mark.end).slice(0, 200);
-    byId("span-label").textContent = isOffer ? `${mark.label}? Offered: ${mark.origin}` : mark.label;
+    byId("span-label").textContent = isOffer ? interpolate(gettext("%(label)s? Offered: %(origin)s"), { label: mark.label, origin: ORIGINS[mark.origin] }, true) : mark.label;
     byId("span-concept").textContent = mark.concept;
     byId("unlink").hidden = !mark.concept;
     for (const part of document.querySelectorAll("[data-for]")) part.hidden = (part.dataset.for === "offer") !== isOffer;

@@ -33,12 +33,12 @@ function draw() {
   view.draw([...[...work.marks.values()].map(item("accepted")), ...offers.map(item("offer"))]);
   relating.draw();
   details.show(data.finished || relating.isActive ? null : currentItem(), !work.marks.has(current));
-  byId("counts").textContent = `${work.marks.size} marked`;
+  byId("counts").textContent = interpolate(gettext("%(count)s marked"), { count: work.marks.size }, true);
   byId("no-span").parentNode.hidden = relating.isActive;
   if (data.finished) return;
   byId("offer-count").textContent = offers.length;
   byId("accept-all").disabled = !offers.length;
-  byId("finish-words").textContent = work.marks.size ? "Finish" : "Finish: no entities";
+  byId("finish-words").textContent = work.marks.size ? gettext("Finish") : gettext("Finish: no entities");
 }
 
 function refresh() {
@@ -48,7 +48,7 @@ function refresh() {
 
 function loadState(state) {
   if (state.problem) {
-    showProblem(`Your last change was not saved. ${state.problem}`);
+    showProblem(interpolate(gettext("Your last change was not saved. %(reason)s"), { reason: state.problem }, true));
     work.done = [];
   }
   work.load(state, data.finished ? [] : outbox.unsaved);
@@ -58,7 +58,8 @@ function loadState(state) {
 function showStatus() {
   const [count, status] = [outbox.unsaved.length, byId("saving")];
   const isStuck = count && outbox.reason;
-  status.textContent = isStuck ? `Changes not saved yet: ${count}. ${outbox.reason}` : count ? "Saving…" : "Saved";
+  const stuck = interpolate(gettext("Changes not saved yet: %(count)s. %(reason)s"), { count, reason: outbox.reason }, true);
+  status.textContent = isStuck ? stuck : count ? gettext("Saving…") : gettext("Saved");
   status.className = isStuck ? "notice error" : "muted";
 }
 
@@ -90,7 +91,7 @@ const inTheWay = (span, own) =>
 function replace(old, fields) {
   const mark = { ...old, ...fields };
   if (mark.start >= mark.end) return;
-  if (inTheWay(mark, old).length) return showProblem("That would overlap another span.");
+  if (inTheWay(mark, old).length) return showProblem(gettext("That would overlap another span."));
   const moved = keyOf(mark) !== keyOf(old);
   change({ remove: [old], add: [moved ? { ...mark, origin: "hand" } : mark] }, keyOf(old) === current && mark);
 }
@@ -99,16 +100,16 @@ function replace(old, fields) {
 function update(earlier, fields) {
   const mark = work.marks.get(keyOf(earlier));
   if (mark) replace(mark, fields);
-  else showProblem("The span changed before its concept was found. Link it again.");
+  else showProblem(gettext("The span changed before its concept was found. Link it again."));
 }
 
 /** A new span takes the place of those it overlaps, unless the set allows overlaps. */
 function label(name) {
   const [selected, item] = [view.selected(), currentItem()];
-  if (view.selectionStrays()) return showProblem("The selection runs outside the text. Select it again.");
+  if (view.selectionStrays()) return showProblem(gettext("The selection runs outside the text. Select it again."));
   if (!selected && work.marks.has(current)) return replace(item, { label: name });
   if (!selected && item?.label === name) return accept([item]);
-  if (!selected && !item) return showProblem("Select some text first.");
+  if (!selected && !item) return showProblem(gettext("Select some text first."));
   const { start, end } = selected ?? item;
   const old = inTheWay({ start, end, label: name });
   const comment = [...new Set(old.map((mark) => mark.comment).filter(Boolean))].join(" / ");
@@ -184,14 +185,14 @@ async function finish(event) {
   const { target: form, submitter } = event;
   showProblem("");
   await details.linking;
-  if (outbox.adoptOthers()) return showProblem("Another tab had unsent changes. Look at them, then finish.");
+  if (outbox.adoptOthers()) return showProblem(gettext("Another tab had unsent changes. Look at them, then finish."));
   if (submitter.value === "with-offers") accept(offers);
   if (offers.length && !submitter.value) return byId("offers-left").showModal();
   byId("offers-left").close();
   document.activeElement.blur();
   outbox.add({ seconds: takeSeconds() });
   while (outbox.waiting.length && !outbox.reason) await new Promise((resolve) => setTimeout(resolve, 20));
-  if (outbox.reason) return showProblem(`Not finished, because your changes cannot be saved now. ${outbox.reason}`);
+  if (outbox.reason) return showProblem(interpolate(gettext("Not finished, because your changes cannot be saved now. %(reason)s"), { reason: outbox.reason }, true));
   if (!byId("problem").hidden) return;
   form.elements.revision.value = outbox.revision;
   form.elements.no_entities.value = work.marks.size ? "" : "yes";

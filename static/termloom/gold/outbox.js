@@ -5,9 +5,9 @@ const RETRY_MS = 1500;
 const TIMEOUT_MS = 20000;
 const REFUSED = 409;
 const REASONS = {
-  401: "You are signed out. Sign in again in another tab, and they will be sent.",
-  403: "The server does not let you save here. Sign in again as yourself, or ask the set's lead.",
-  423: "This passage was finished in another tab. Reload the page and reopen it.",
+  401: gettext("You are signed out. Sign in again in another tab, and they will be sent."),
+  403: gettext("The server does not let you save here. Sign in again as yourself, or ask the set's lead."),
+  423: gettext("This passage was finished in another tab. Reload the page and reopen it."),
 };
 
 export const changesSpans = (edit) => ["remove", "add", "dismiss", "restore", "unrelate", "relate"].some((name) => edit[name]?.length);
@@ -57,7 +57,7 @@ export class Outbox {
     if (this.#sending) return;
     this.#sending = true;
     while (this.waiting.length) {
-      this.reason = await this.#deliver(this.waiting[0]).catch(() => "The server cannot be reached. Trying again.");
+      this.reason = await this.#deliver(this.waiting[0]).catch(() => gettext("The server cannot be reached. Trying again."));
       this.onStatus();
       if (this.reason) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
@@ -74,7 +74,7 @@ export class Outbox {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (!response.ok && response.status !== REFUSED) {
-      return REASONS[response.status] ?? `The server failed (${response.status}). Trying again.`;
+      return REASONS[response.status] ?? interpolate(gettext("The server failed (%(status)s). Trying again."), { status: response.status }, true);
     }
     const answer = await response.json();
     localStorage.removeItem(name);

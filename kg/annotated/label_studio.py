@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kg.annotated.records import (
+    LOOSE_RELATIONS,
     OTHER,
     RELATIONS,
     SUGGESTIONS,
@@ -25,7 +26,7 @@ MACHINES = ("dictionary", "tagger")
 def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
     """For a caller that takes only spans."""
     for record in read_with_relations(file, losses):
-        losses[RELATIONS] += len(record.relations)
+        losses[RELATIONS] += len(record.relations) + losses.pop(LOOSE_RELATIONS, 0)
         yield record._replace(relations=())
 
 

@@ -99,5 +99,7 @@ def _span_row(document: Document, found: comparison.Difference) -> tuple[Any, ..
 
 def _relation_row(document: Document, found: comparison.Difference) -> tuple[Any, ...]:
     versions = ([in_words(document.text, each) for each in own] for own in found.versions)
-    excerpts = around_ends(document.text, found.first or found.second)
+    excerpts = around_ends(
+        document.text, next(each for each in (found.first, found.second) if each)
+    )
     return document, excerpts, zip(found.shared.raters, versions, strict=True)

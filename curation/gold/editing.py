@@ -8,11 +8,13 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from curation.gold import disputes, handout, sets
 from curation.log import MAX_COMMENT_LENGTH, MAX_TOKEN_LENGTH
 from curation.models import Exposure, GoldSet, Passage, Rating
+from kg.annotated.relations import Relation, from_rows, in_order, normalised
 from kg.errors import UserError
 from kg.graph import ledger, store
 from kg.models import Concept
@@ -25,6 +27,7 @@ Origin = Literal["hand", "repeat", "dictionary", "tagger"]
 Text = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
 Place = tuple[int, int, Text]
 Row = tuple[int, int, Text, Origin, Text, Text]
+Link = tuple[Place, Place, Text]  # the head, the tail and the label
 
 
 class Changes(BaseModel):
@@ -37,6 +40,8 @@ class Changes(BaseModel):
     add: list[Row] = []
     dismiss: list[Place] = []
     restore: list[Place] = []
+    unrelate: list[Link] = []
+    relate: list[Link] = []
     place: int | None = Field(None, ge=0, lt=2**31)
     seconds: float = Field(0, ge=0)
 
@@ -48,7 +53,7 @@ class Finished(UserError):
 def own_rating(user: User, key: UUID) -> Rating:
     found = Rating.objects.select_related("rater__gold_set", "passage__gold_document__document")
     if (rating := found.filter(key=key, rater__user=user).first()) is None:
-        raise PermissionDenied("Only its own annotator can open this work.")
+        raise PermissionDenied(gettext("Only its own annotator can open this work."))
     return rating
 
 
@@ -57,7 +62,7 @@ def _working_on(user: User, key: UUID) -> Iterator[Rating]:
     with store.graph_lock():
         rating = own_rating(user, key)
         if not sets.annotators_of(rating.rater.gold_set).filter(user=user).exists():
-            raise PermissionDenied("You are no longer an annotator of this gold set.")
+            raise PermissionDenied(gettext("You are no longer an annotator of this gold set."))
         yield rating
 
 
@@ -65,15 +70,28 @@ def check_marks(gold_set: GoldSet, passage: Passage, marks: Collection[Mark]) ->
     text = passage.gold_document.document.text
     for mark in marks:
         if not passage.holds(mark.span) or not text[mark.start : mark.end].strip():
-            raise UserError("A span must hold some of the passage's text and stay inside it.")
+            raise UserError(
+                gettext("A span must hold some of the passage's text and stay inside it.")
+            )
         if mark.label not in gold_set.label_names:
-            raise UserError(f"The set has no label '{mark.label:.100}'. Reload the page.")
+            raise UserError(
+                gettext("The set has no label '%(label)s'. Reload the page.")
+                % {"label": mark.label[:100]}
+            )
+
+
+def check_relation_labels(gold_set: GoldSet, relations: Collection[Relation]) -> None:
+    if unknown := {relation.label for relation in relations} - set(gold_set.relation_names):
+        message = gettext("The set has no relation '%(label)s'. Reload the page.")
+        raise UserError(message % {"label": min(unknown)[:100]})
 
 
 def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
     for concept in {mark.concept for mark in marks} - {"", *known}:
         if not Concept.objects.filter(pk=ledger.parse_curie(concept) or 0).exists():
-            raise UserError(f"There is no concept {concept!r:.40}.")
+            raise UserError(
+                gettext("There is no concept %(concept)s.") % {"concept": repr(concept)[:40]}
+            )
 
 
 def edit(user: User, key: UUID, changes: Changes) -> Rating:
@@ -81,7 +99,7 @@ def edit(user: User, key: UUID, changes: Changes) -> Rating:
     with _working_on(user, key) as rating:
         if rating.edits.filter(token=changes.token).exists():
             return rating
-        fields = {"remove", "add", "dismiss", "restore"}
+        fields = {"remove", "add", "dismiss", "restore", "unrelate", "relate"}
         if logged := changes.model_dump(include=fields, exclude_defaults=True):
             _apply(rating, changes)
             rating.edits.create(token=changes.token, changes=logged)
@@ -94,7 +112,7 @@ def edit(user: User, key: UUID, changes: Changes) -> Rating:
 
 def _apply(rating: Rating, changes: Changes) -> None:
     if rating.finished_at:
-        raise Finished("This passage is finished. Reopen it to save your changes.")
+        raise Finished(gettext("This passage is finished. Reopen it to save your changes."))
     gold_set, added = rating.rater.gold_set, [Mark(*row) for row in changes.add]
     named = [Mark(*place) for place in changes.dismiss]
     check_marks(gold_set, rating.passage, added + named)
@@ -103,19 +121,37 @@ def _apply(rating: Rating, changes: Changes) -> None:
     for known in (Mark(*row) for row in changes.remove):
         stored = marks.pop(known.span, known)
         if (stored.concept, stored.comment) != (known.concept, known.comment):
-            raise UserError("That span has a new comment or link from another tab.")
+            raise UserError(gettext("That span has a new comment or link from another tab."))
     for mark in added:
         # Another tab's plain copy of a span must not wipe the comment or link that it has.
         if mark.span not in marks or mark.concept or mark.comment:
             marks[mark.span] = mark
     if not gold_set.allows_overlaps and any_overlap(marks):
-        raise UserError("That overlaps another span, perhaps one made in another tab.")
+        raise UserError(gettext("That overlaps another span, perhaps one made in another tab."))
     restored = {place[:2] for place in changes.restore}
     dismissed = {
         p for p in [*map(tuple, rating.dismissed), *changes.dismiss] if p[:2] not in restored
     }
     rating.rows, rating.dismissed = sorted(marks.values()), sorted(dismissed)
+    rating.relation_rows = _relations_after(rating, changes)
     rating.revision += 1
+
+
+def _relations_after(rating: Rating, changes: Changes) -> list[Relation]:
+    """A span's relations go only if the edit says so, as its sender may not know of them."""
+    gold_set, spans = rating.rater.gold_set, set(rating.spans)
+    stored, removed, added = (
+        set(normalised(from_rows(rows), gold_set.symmetric_names))
+        for rows in (rating.relation_rows, changes.unrelate, changes.relate)
+    )
+    check_relation_labels(gold_set, added)
+    if any(each.head == each.tail or not spans.issuperset(each.spans) for each in added):
+        raise UserError(gettext("A relation must join two different spans that you have marked."))
+    if not all(spans.issuperset(each.spans) for each in stored - removed):
+        raise UserError(
+            gettext("That span has a relation, perhaps one made in another tab. Remove it too.")
+        )
+    return in_order(stored - removed | added)
 
 
 def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -> Rating:
@@ -124,11 +160,17 @@ def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -
         if rating.finished_at:
             return rating
         if not handout.unfinished(rating.rater).filter(pk=rating.pk).exists():
-            raise UserError("You have seen other people's marks on this text, so it cannot count.")
+            raise UserError(
+                gettext("You have seen other people's marks on this text, so it cannot count.")
+            )
         if revision != rating.revision:
-            raise UserError("This passage was changed in another tab. Look at it again first.")
+            raise UserError(
+                gettext("This passage was changed in another tab. Look at it again first.")
+            )
         if no_entities == bool(rating.rows):
-            raise UserError("Finish as 'no entities' when, and only when, nothing is marked.")
+            raise UserError(
+                gettext("Finish as 'no entities' when, and only when, nothing is marked.")
+            )
         _set_finished(rating, True)
         return rating
 
@@ -145,7 +187,9 @@ def reopen(user: User, key: UUID) -> Rating:
     with _working_on(user, key) as rating:
         if rating.finished_at:
             if not may_reopen(rating):
-                raise UserError("It has been compared or adjudicated, so it can no longer change.")
+                raise UserError(
+                    gettext("It has been compared or adjudicated, so it can no longer change.")
+                )
             _set_finished(rating, False)
         return rating
 

@@ -2,12 +2,17 @@
 
 import string
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.utils.translation import gettext, gettext_lazy
 
 from kg.errors import UserError
 from kg.models import SemanticType
 from kg.text.keys import tidy
 from kg.types.scheme import types_in
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 KEYS = "123456789" + string.ascii_lowercase + "0"
 COLOURS = [
@@ -47,14 +52,16 @@ Neoplastic Process, not a Disease or Syndrome."""
 
 
 class Preset(NamedTuple):
-    title: str
+    title: StrOrPromise
     guidelines: str
 
 
 PRESETS = {
-    "gene-protein-disease": Preset("Gene, protein and disease", GENE_PROTEIN_DISEASE_RULES),
-    "bios": Preset("The BIOS semantic types", BIOS_RULES),
-    "own": Preset("Labels of your own", GENERAL_RULES),
+    "gene-protein-disease": Preset(
+        gettext_lazy("Gene, protein and disease"), GENE_PROTEIN_DISEASE_RULES
+    ),
+    "bios": Preset(gettext_lazy("The BIOS semantic types"), BIOS_RULES),
+    "own": Preset(gettext_lazy("Labels of your own"), GENERAL_RULES),
 }
 
 
@@ -70,13 +77,21 @@ def preset_labels(preset: str) -> list[Label]:
 
 
 def check(labels: Sequence[Label]) -> None:
-    if not 0 < len(labels) <= MAX_LABELS:
-        limit = f"at most {MAX_LABELS} labels" if labels else "at least one label"
-        raise UserError(f"A gold set needs {limit}.")
-    for field in ("name", "key"):
+    if not labels:
+        raise UserError(gettext("A gold set needs at least one label."))
+    if len(labels) > MAX_LABELS:
+        raise UserError(gettext("A gold set needs at most %(most)s labels.") % {"most": MAX_LABELS})
+    check_distinct(labels)
+
+
+def check_distinct(labels: Sequence[Label]) -> None:
+    for field, message in (
+        ("name", gettext("Two labels have the name '%(value)s'.")),
+        ("key", gettext("Two labels have the key '%(value)s'.")),
+    ):
         values = [label[field] for label in labels if label[field]]
         if twice := next((value for value in values if values.count(value) > 1), None):
-            raise UserError(f"Two labels have the {field} '{twice}'.")
+            raise UserError(message % {"value": twice})
 
 
 def tidied(name: str, colour: str, key: str, types: Iterable[str]) -> Label:
@@ -88,17 +103,24 @@ def _plain(name: str) -> str:
     return name.casefold().replace("_", " ")
 
 
+def free_key(labels: Sequence[Label], name: str) -> str:
+    """The name's initial if that is free."""
+    free = [key for key in KEYS if all(label["key"] != key for label in labels)]
+    return name[0].lower() if name[0].lower() in free else next(iter(free), "")
+
+
 def extended(labels: Sequence[Label], names: Iterable[str]) -> list[Label]:
-    """With a label for each name that is new. It gets its initial as its key if that is free."""
+    """With a label for each name that is new."""
     result = list(labels)
     for name in names:
         if not any(label["name"] == name for label in result):
-            free = [key for key in KEYS if all(label["key"] != key for label in result)]
-            key = name[0].lower() if name[0].lower() in free else next(iter(free), "")
+            key = free_key(result, name)
             colour = COLOURS[len(result) % len(COLOURS)]
             result.append({"name": name, "colour": colour, "key": key, "types": []})
             if len(result) > MAX_LABELS:
-                raise UserError(f"A gold set can have at most {MAX_LABELS} labels.")
+                raise UserError(
+                    gettext("A gold set can have at most %(most)s labels.") % {"most": MAX_LABELS}
+                )
     return result
 
 

@@ -4,11 +4,12 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext, pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from curation.gold import labels, progress, sets, versions
+from curation.gold import labels, progress, relation_labels, sets, versions
 from curation.models import GoldSet, GoldVersion, Prediction, Rating
-from curation.views.gold.forms import GoldSetForm, SampleForm, label_forms
+from curation.views.gold.forms import GoldSetForm, SampleForm, label_forms, relation_label_forms
 from kg.annotated import reading, writing
 from kg.errors import UserError
 from kg.models import Job
@@ -17,6 +18,13 @@ from termloom.accounts.models import Role
 
 LISTED_RATINGS = 200
 LISTED_JOBS = 8
+ORIGINS = {
+    "hand": pgettext_lazy("how a span was made", "Hand"),
+    "repeat": pgettext_lazy("how a span was made", "Repeat"),
+    "dictionary": pgettext_lazy("how a span was made", "Dictionary"),
+    "tagger": pgettext_lazy("how a span was made", "Tagger"),
+    "import": pgettext_lazy("how a span was made", "Import"),
+}
 
 
 def gold_sets(request: Request) -> HttpResponse:
@@ -61,16 +69,26 @@ def settings(request: Request, pk: int | None = None) -> HttpResponse:
         found, annotators = sets.from_preset(preset), []
     else:
         raise Http404
-    data, title = request.POST or None, f"Settings of {found}" if pk else "New gold set"
+    data = request.POST or None
+    title = gettext("Settings of %(set)s") % {"set": found} if pk else gettext("New gold set")
     form = GoldSetForm(data, instance=found, initial={"annotators": annotators})
     rows = label_forms(data, found.labels)
-    if form.is_valid() and rows.is_valid():
+    relation_rows = relation_label_forms(data, found.relation_labels)
+    if (
+        form.is_valid()
+        and rows.is_valid()
+        and (relation_rows.is_valid() or not relation_rows.is_bound)
+    ):
         found.labels = rows.labels()
+        own = relation_rows.labels() if relation_rows.is_bound else found.relation_labels
+        added = relation_labels.PRESETS.get(request.POST.get("relation_preset", ""), {})
         try:
+            found.relation_labels = relation_labels.extended(own, added)
             return redirect(sets.save(request.user, found, form.cleaned_data["annotators"]))
         except UserError as error:
             form.add_error(None, str(error))
-    return render(request, "gold/settings.html", {"title": title, "form": form, "rows": rows})
+    context = {"title": title, "form": form, "rows": rows, "relation_rows": relation_rows}
+    return render(request, "gold/settings.html", context)
 
 
 @require_POST
@@ -80,7 +98,7 @@ def sample(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         raise UserError(" ".join(f"{f.label}: {error}" for f in form for error in f.errors))
     added = sets.sample(request.user, found, **form.cleaned_data)
-    messages.success(request, f"Documents added: {added}.")
+    messages.success(request, gettext("Documents added: %(count)s.") % {"count": added})
     return redirect(found)
 
 
@@ -92,11 +110,17 @@ def freeze(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     sets.delete(request.user, get_object_or_404(GoldSet, pk=pk))
-    messages.success(request, "The gold set is deleted.")
+    messages.success(request, gettext("The gold set is deleted."))
     return redirect("gold_sets")
 
 
 def version(request: Request, pk: int, number: int) -> HttpResponse:
     found = get_object_or_404(GoldVersion, gold_set=pk, number=number)
-    context = {"set": found.gold_set, "version": found, "figures": found.statistics}
+    origins = [(ORIGINS.get(name, name), count) for name, count in found.statistics["origins"]]
+    context = {
+        "set": found.gold_set,
+        "version": found,
+        "figures": found.statistics,
+        "origins": origins,
+    }
     return render(request, "gold/version.html", context)

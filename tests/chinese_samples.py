@@ -89,13 +89,14 @@ def build_translator(folder, pairs):
         for side in ("encoder", "decoder")
         for name, value in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
     }
+    sizes |= {"init_std": 0.2, "scale_embedding": True}
     ids = {"pad_token_id": 0, "decoder_start_token_id": 0, "eos_token_id": 3}
     config = MarianConfig(
         vocab_size=len(tokenizer), d_model=32, dropout=0, forced_eos_token_id=3, **sizes, **ids
     )
     MarianMTModel(config).save_pretrained(folder)
     translator = Translator(folder)
-    settings = TranslationSettings(steps=250, max_epochs=250, learning_rate=0.01)
+    settings = TranslationSettings(steps=150, max_epochs=150, learning_rate=0.005)
     translator.train(pairs, settings, seed=0)
     translator.save(folder)
     return str(folder)

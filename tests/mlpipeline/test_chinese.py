@@ -51,10 +51,11 @@ def test_predictions_are_cleaned_but_keep_their_digits():
 
 def test_silver_labels_take_their_type_from_the_words_around():
     entries = [("BRCA1", ["Gene"]), ("乳腺癌", ["Disease"]), ("癌", ["Disease"]), ("12", ["Gene"])]
-    text = "乳腺癌中BRCAl突变,HER2蛋白升高,HER2是靶点,癌见图12。"
+    text = "乳腺癌中BRCA1即BRCAl突变,HER2蛋白升高,HER2是靶点,癌见图12。"
     found = [(text[a:b], label) for a, b, label in Silver(names_from(entries)).labels(text)]
     assert found == [
-        ("乳腺癌", "Disease"), ("BRCAl", "Gene"), ("HER2蛋白", "Protein"), ("HER2", "Protein"),
+        ("乳腺癌", "Disease"), ("BRCA1", "Gene"), ("BRCAl", "Gene"),
+        ("HER2蛋白", "Protein"), ("HER2", "Protein"),
     ]  # fmt: skip
 
 

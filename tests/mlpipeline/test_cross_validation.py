@@ -100,6 +100,8 @@ def test_impossible_folds_are_refused(given, message, patents):
 @pytest.mark.parametrize("method", ["fine-tuning", "language-model", "crf"])
 def test_each_method_of_the_thesis_learns_and_its_model_tags(method, patents, tiny, capsys):
     own = tiny | {"method": method, "tagger.learning_rate": 0.005, "tagger.steps": 200}
+    if method == "crf":  # Its word vectors stay as random as the tiny model's.
+        own |= {"tagger.steps": 450, "tagger.max_epochs": 150}
     result = command(capsys, "train_tagger", "--gold=patents", *options(own))
     assert result["f1"] > 0.7
     report = StageRun.objects.get(name="gold_tagger").report

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("curation", "0009_mapping_queue_row"),
+        ("curation", "0013_queue_for_translations"),
     ]
 
     operations = [

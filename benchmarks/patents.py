@@ -3,8 +3,10 @@
 import csv
 import json
 import re
+from pathlib import Path
 
 from benchmarks import harness
+from benchmarks.tagging_speed import time_the_pipeline
 from mlpipeline.config import METHODS
 from tests.installation import Installation
 
@@ -83,18 +85,44 @@ def methods(installation, folder, options):
     }
 
 
+def _exported(installation, folder):
+    installation.run("export_gold", "patents", "--format=jsonl", "-o", folder / "all.jsonl")
+    return list(map(json.loads, (folder / "all.jsonl").read_text("utf-8").splitlines()))
+
+
+def _written(path, documents):
+    path.write_text("\n".join(map(json.dumps, documents)))
+    return path
+
+
 def silver(installation, folder, options):
     """On the 9 patents that the rules were not developed on."""
-    installation.run("export_gold", "patents", "--format=jsonl", "-o", folder / "all.jsonl")
-    lines = (folder / "all.jsonl").read_text("utf-8").splitlines()
-    kept = [line for line in lines if json.loads(line)["id"] in tested()]
-    (folder / "tested.jsonl").write_text("\n".join(kept), "utf-8")
-    installation.run("import_gold", folder / "tested.jsonl", "--name=tested")
+    kept = [each for each in _exported(installation, folder) if each["id"] in tested()]
+    installation.run("import_gold", _written(folder / "tested.jsonl", kept), "--name=tested")
     return installation.run("score_silver", "--gold=tested") | {"documents": len(kept)}
 
 
+def speed(installation, folder, options):
+    """Every fourth patent by length. The pipeline runs the same transformer, without the head."""
+    trained = installation.run("train_tagger", "--gold=patents", "--all", "--set=tagger.steps=300")
+    every = sorted(_exported(installation, folder), key=lambda each: len(each["text"]))
+    file = _written(folder / "some.jsonl", chosen := every[2::4])
+    trials, output = [(size, True) for size in (1, 4, 16)], folder / "tagged.jsonl"
+    theirs, best = time_the_pipeline(Path(trained["model"]), file, output, trials, 1)
+    ours, _ = harness.timed(installation.run, "tag", file, "-o", output)
+    return {
+        "patents": len(chosen),
+        "characters": sum(len(each["text"]) for each in chosen),
+        "characters_in_all_21": sum(len(each["text"]) for each in every),
+        "pipeline": {"seconds": round(theirs, 1), "batch_size": best[0]},
+        "seconds": round(ours, 1),
+        "times_as_fast": round(theirs / ours, 1),
+        "patents_per_hour": round(3600 * len(chosen) / ours),
+    }
+
+
 def main():
-    parts = {each.__name__: each for each in (folds, development, methods, silver)}
+    parts = {each.__name__: each for each in (folds, development, methods, silver, speed)}
     parser = harness.parser(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")

@@ -45,6 +45,14 @@ def with_the_pipeline(model, file, output, batch_size, by_sentence, most=None):
     return time.perf_counter() - started
 
 
+def time_the_pipeline(model, file, output, trials, documents):
+    """As a whole command, in the quickest of `trials`. Returns the seconds, and that trial."""
+    paths = str(model), str(file), str(output)
+    best = min(trials, key=lambda trial: with_the_pipeline(*paths, *trial, documents))
+    program = f"from {__spec__.name} import with_the_pipeline as tag; tag(*{paths + best!r})"
+    return harness.timed(subprocess.check_call, [sys.executable, "-c", program])[0], best
+
+
 def main():
     options = bc5cdr.parser(__doc__).parse_args()
     texts, file = bc5cdr.split(options.development)
@@ -55,16 +63,10 @@ def main():
         harness.use_in_this_process(installation)
         from mlpipeline.tagging import latest_tagger
 
-        paths = str(latest_tagger().folder / "model"), str(file), str(folder / "theirs.jsonl")
-        trials = {
-            (size, by_sentence): with_the_pipeline(*paths, size, by_sentence, TRIAL_DOCUMENTS)
-            for size in BATCH_SIZES
-            for by_sentence in (False, True)
-        }
-        best = min(trials, key=trials.get)
-        program = f"from {__spec__.name} import with_the_pipeline as tag; tag(*{paths + best!r})"
-        theirs, _ = harness.timed(subprocess.check_call, [sys.executable, "-c", program])
-        runs = {"pipeline": (theirs, bc5cdr.read_tagged(Path(paths[2])))}
+        model, output = latest_tagger().folder / "model", folder / "theirs.jsonl"
+        trials = [(size, by_sentence) for size in BATCH_SIZES for by_sentence in (False, True)]
+        theirs, best = time_the_pipeline(model, file, output, trials, TRIAL_DOCUMENTS)
+        runs = {"pipeline": (theirs, bc5cdr.read_tagged(output))}
         for arithmetic in ("auto", "float32"):
             chosen = f"--arithmetic={arithmetic}"
             runs[arithmetic] = harness.timed(bc5cdr.tag, installation, file, folder, chosen)

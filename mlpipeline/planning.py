@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from django.db.models import Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from curation import log
-from kg.models import Graph, Job, Source
+from kg.models import Document, Graph, Job, Source
 from mlpipeline import lineage
 from mlpipeline.choices import Choices
 from mlpipeline.config import Settings, TrainingSettings, TranslationSettings
@@ -20,7 +21,7 @@ RUN, EXTEND, REUSE, KEEP = "run", "only what is new", "reused", "kept"
 SENTENCES_PER_DOCUMENT = 6
 # A stage whose every output is a few rows still takes this long.
 LEAST_SECONDS = 0.3
-TIMINGS_READ = 300
+TIMINGS_READ, SAMPLED = 300, 100
 
 
 class Step(NamedTuple):
@@ -75,9 +76,12 @@ def plan(choices: Choices, details: Run | None = None) -> Plan:
         for kind in (Source.Kind.CORPUS, Source.Kind.VOCABULARY)
     )
     read = earlier["documents"].report["rows"] if "documents" in earlier else 0
+    chinese, added = _chinese_characters(documents), max(documents - read, 0)
     nominal = {
-        RUN: _nominal(settings, documents, entries, is_extending=False),
-        EXTEND: _nominal(settings, max(documents - read, 0), entries, is_extending=True),
+        RUN: _nominal(settings, documents, entries, chinese, is_extending=False),
+        EXTEND: _nominal(
+            settings, added, entries, chinese * added // max(documents, 1), is_extending=True
+        ),
     }
     paces, steps = _paces(), []
     for name, action in actions.items():
@@ -110,14 +114,24 @@ def _source_keys(selection: Selection) -> dict[str, str]:
     }
 
 
+def _chinese_characters(documents: int) -> int:
+    """In so many documents, to judge by the newest."""
+    newest = Document.objects.order_by("-pk").values_list("language", Length("text"))[:SAMPLED]
+    own = [length * (language == "zh") for language, length in newest]
+    return documents * sum(own) // max(len(own), 1)
+
+
 def _steps(own: TrainingSettings | TranslationSettings, examples: int) -> float:
     return min(own.steps, own.max_epochs * examples / own.batch_size)
 
 
 def _nominal(
-    settings: Settings, documents: int, entries: int, *, is_extending: bool
+    settings: Settings, documents: int, entries: int, chinese: int, *, is_extending: bool
 ) -> dict[str, float]:
-    """Seconds on two CPU cores with the compact models, for documents of an abstract's length."""
+    """Seconds on two CPU cores with the compact models, for documents of an abstract's length.
+
+    `chinese` is the number of characters in the Chinese ones, which may be whole patents.
+    """
     tagger, encoder, terms = settings.tagger, settings.encoder, entries + 3 * documents
     tagger_step = 0.007 * tagger.batch_size
     tagger_steps = _steps(tagger, SENTENCES_PER_DOCUMENT * documents) * (1 + tagger.self_training)
@@ -128,10 +142,10 @@ def _nominal(
         "matching": 0.00002 * entries + 0.0003 * documents,
         "annotator": 3 + (annotating if settings.annotator.steps else 0),
         "tagger": 12 + tagger_step * tagger_steps,
-        "chinese_tagger": 0,
-        "chinese_encoder": 0,
-        "chinese_pairs": 0,
-        "tagging": 1 + 0.005 * documents,
+        "chinese_tagger": 0.1 * settings.chinese_tagger.steps + 0.0004 * chinese if chinese else 0,
+        "chinese_encoder": 10 + 0.5 * _steps(settings.chinese_encoder, entries) if chinese else 0,
+        "chinese_pairs": 5 + 0.00002 * chinese if chinese else 0,
+        "tagging": 1 + 0.005 * documents + 0.0004 * chinese,
         "discovery": 0.00002 * entries + 0.002 * documents,
         "questions": 0.002 * documents,
         "encoder": 2 + 0.0001 * entries + 0.001 * encoder.batch_size * _steps(encoder, entries * 4),

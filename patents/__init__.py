@@ -1,0 +1,1 @@
+"""Importing patents, and analysing what the graph found in any corpus."""

@@ -17,7 +17,13 @@ class CurieConverter(StringConverter):
 register_converter(IdConverter, "id")
 register_converter(CurieConverter, "curie")
 
-API_PACKAGES = ("kg.views.api", "curation.views.api", "mlpipeline.views.api", "patents.views.api", "termloom.api")
+API_PACKAGES = (
+    "kg.views.api",
+    "curation.views.api",
+    "mlpipeline.views.api",
+    "patents.views.api",
+    "termloom.api",
+)
 
 urlpatterns = [
     path("", home.home, name="home"),

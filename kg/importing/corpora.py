@@ -1,7 +1,8 @@
 """Importing documents, and taking out of a corpus what PubMed has revised or deleted."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from kg import database, jobs
@@ -15,6 +16,12 @@ from kg.text.keys import language_of
 
 DOCUMENTS_PER_BATCH, CHARACTERS_PER_BATCH = 500, 5_000_000
 SIDES = [Document.Side.TRAIN] * 8 + [Document.Side.DEV, Document.Side.TEST]
+
+# Another app's say in an import: it passes on the texts to store, and may add to the result.
+Sieve = Callable[[jobs.Reporter, Import, Iterable[Text], Counter[str]], Iterable[Text]]
+SIEVES: list[Sieve] = []
+# A sieve counts under this name the rows of its own that make an import worth keeping.
+RECORDED = "new_or_changed_records"
 
 
 def sample_corpus(files: list[str], name: str, **options: str) -> Iterator[Sequence[str]]:
@@ -34,10 +41,17 @@ def import_corpus(
 
 
 def import_texts(
-    reporter: jobs.Reporter, name: str, found: Iterable[Text], if_none: UserError
+    reporter: jobs.Reporter,
+    name: str,
+    found: Iterable[Text],
+    if_none: UserError,
+    sieves: Sequence[Sieve] = SIEVES,
 ) -> dict[str, Any]:
     read = empty = deletions = 0
+    sifted = Counter[str]()
     with reports.collecting() as report, hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
+        for sieve in sieves:
+            found = sieve(reporter, batch, found, sifted)
         for chunk in _batches(found):
             changes = [text for text in chunk if text.text.strip() or isinstance(text, Deletion)]
             texts = [text for text in changes if text.text]
@@ -45,9 +59,12 @@ def import_texts(
             deletions += len(changes) - len(texts)
             _remove_outdated(batch, changes, iter(add_to_corpus(batch, texts)))
             reporter.progress(read, 0)
-        if not read and not deletions:
+        if not read and not deletions and not sifted:
             raise if_none
-    result = {"documents": read, "added": batch.added, "skipped_without_text": empty}
+        if sifted[RECORDED]:
+            batch.finished = True
+            batch.save()
+    result = {"documents": read, "added": batch.added, "skipped_without_text": empty, **sifted}
     return result | ({"revised_or_deleted": batch.removed} if batch.removed else {}) | told(report)
 
 

@@ -19,11 +19,15 @@ FORMATS: dict[str, Callable[[InputFile], Iterator[Text]]] = {
     "jsonl": plain.read_jsonl,
     "text": plain.read_text,
 }
+# Formats that other apps add to FORMATS, each with the test of whether a file is in it.
+RECOGNISERS: dict[str, Callable[[InputFile], bool]] = {}
 _OTHER_FORMATS = {".xls", ".doc", ".docx", ".rtf", ".pdf", ".html", ".htm", ".obo", ".ann"}
 _OTHER_FORMATS |= {".bio", ".conll", ".ris"}
 
 
 def guess_format(file: InputFile) -> str:
+    if added := next((name for name, fits in RECOGNISERS.items() if fits(file)), None):
+        return added
     if file.suffix in _OTHER_FORMATS:
         raise file.error(None, f"a corpus must be in one of the formats {', '.join(FORMATS)}")
     if file.suffix in (".csv", ".tsv", ".tab", ".xlsx"):

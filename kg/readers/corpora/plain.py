@@ -53,7 +53,7 @@ def read_table(file: InputFile, text_column: str = "", id_column: str = "") -> I
             yield checked_text(file, number, *parts)
 
 
-def _objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
+def objects_in(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """An array is read whole, and lines one at a time."""
     if re.match(r"\[\s*\{|\{\s*\n", file.head):
         yield from json_objects(file)
@@ -72,7 +72,7 @@ def _objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def read_jsonl(file: InputFile) -> Iterator[Text]:
-    for number, record in _objects(file):
+    for number, record in objects_in(file):
         fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
         if not fields.keys() & {"text", "abstract", "title"}:
             raise file.error(number, 'the object has no "text", "abstract" or "title"')

@@ -131,7 +131,7 @@ def sift(
     figures: Counter[str],
     wanted: CodeFilter = NO_FILTER,
 ) -> Iterator[Text]:
-    """Other texts pass at once. Patents wait in a file, since the last row may bear on the first."""
+    """Other texts pass at once. Patents wait in a file, as the last row may bear on the first."""
     intake = None
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=settings.TERMLOOM_HOME) as waiting:
         for text in texts:

@@ -5,7 +5,8 @@ _NAMES = {
     "number": """publicationnumber publicationno displaykey 公开公告号 公开号 公布号 公告号
         patentnumber patentno pn number id 专利号""",
     "application": "applicationnumber applicationno application 申请号",
-    "date": """publicationdate datepublished 公开公告日 公开公告日期 公开日 公布日 公告日 date 日期""",
+    "date": """publicationdate datepublished 公开公告日 公开公告日期 公开日 公布日 公告日
+        date 日期""",
     "codes": """ipc ipcs ipcr ipccode ipccodes ipcclassification ipcclassifications
         ipcrclassifications mainipc ipcmain mainipcclassification ipc分类号 ipc分类 ipc主分类号
         ipc主分类 主分类号 分类号 cpc cpccodes cpcclassification cpcclassifications cpc分类号""",

@@ -45,7 +45,7 @@ class Patent(Text):
 
 
 def cleaned(text: str) -> str:
-    """No blank lines and no stray spaces. In Chinese, only those within Latin text are not stray."""
+    """No blank lines and no stray spaces. Chinese keeps only those within Latin text."""
     lines = map(tidy, _INVISIBLE.sub("", text).splitlines())
     text = "\n".join(filter(None, lines))
     return _BESIDE_CHINESE.sub("", text) if language_of(text) == "zh" else text

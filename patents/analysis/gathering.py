@@ -18,7 +18,7 @@ from patents.analysis import state
 from patents.codes import subclasses
 
 DOCUMENTS_AT_ONCE = 250
-OPENING_LENGTH = 100
+OPENING_LENGTH = 50
 _SPACE = re.compile(r"\s*")
 _TEXTS = pl.List(pl.String)
 DOCUMENTS: dict[str, Any] = {

@@ -43,7 +43,7 @@ def _separate(points: Any, sizes: Any) -> None:
         np.add.at(points, (i, axis), np.sign(offsets[i, j, axis]) * (overlap[i, j, axis] / 2 + 1))
 
 
-def _part(graph: Any, names: Mapping[int, str]) -> tuple[list[int], Any, Any]:
+def _part(graph: Any, names: Mapping[int, str], spacing: float) -> tuple[list[int], Any, Any]:
     """Its nodes, their points from its top left corner, and its size."""
     import networkx
 
@@ -57,8 +57,8 @@ def _part(graph: Any, names: Mapping[int, str]) -> tuple[list[int], Any, Any]:
     points = np.array([placed[node] for node in nodes])
     points -= points.mean(axis=0)
     points = points @ np.linalg.svd(points, full_matrices=False)[2].T  # Its long side lies flat.
-    points *= min(SPACING * len(nodes) ** 0.6, WIDTH - LABEL_WIDTH) / np.ptp(points[:, 0])
-    points[:, 1] *= min(0.8, 0.6 * WIDTH / max(np.ptp(points[:, 1]), 1))
+    points *= min(spacing * len(nodes) ** 0.6, WIDTH - LABEL_WIDTH) / np.ptp(points[:, 0])
+    points[:, 1] *= min(0.8, 0.55 * WIDTH / max(np.ptp(points[:, 1]), 1))
     widths = [max(sum(_widths(label(names[node]))), 24) + 8 for node in nodes]
     sizes = np.array([(width, NODE_HEIGHT) for width in widths])
     _separate(points, sizes)
@@ -70,7 +70,9 @@ def arranged(graph: Any, names: Mapping[int, str]) -> tuple[dict[int, tuple[int,
     """Each node's point, and the width and height of the whole."""
     import networkx
 
-    parts = [_part(graph.subgraph(own), names) for own in networkx.connected_components(graph)]
+    connected = list(networkx.connected_components(graph))
+    spacing = SPACING * (1 if connected[1:] else 2)  # A lone part has the room to itself.
+    parts = [_part(graph.subgraph(own), names, spacing) for own in connected]
     found, left, top, right, bottom = {}, 0.0, 0.0, 0.0, 0.0
     for nodes, points, (width, height) in sorted(parts, key=lambda part: -part[2][1]):
         if left and left + width > max(WIDTH, right):

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -46,7 +47,7 @@ class Patent(Text):
 
 def cleaned(text: str) -> str:
     """No blank lines and no stray spaces. Chinese keeps only those within Latin text."""
-    lines = map(tidy, _INVISIBLE.sub("", text).splitlines())
+    lines = map(tidy, unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).splitlines())
     text = "\n".join(filter(None, lines))
     return _BESIDE_CHINESE.sub("", text) if language_of(text) == "zh" else text
 
@@ -65,11 +66,11 @@ def patent(
     codes: str = "",
 ) -> Patent:
     """`sections` are in the order of SECTIONS."""
-    if not (number := numbers.normalised(number)):
+    if not any(map(str.isdigit, number := numbers.normalised(number))):
         raise file.error(line, _("a patent has no publication number"))
     parts, title = list(map(cleaned, sections)), cleaned(tidy(title))
     body = "\n".join(filter(None, parts))
-    names = tuple(dict.fromkeys(filter(None, map(tidy, assignees))))
+    names = tuple(dict.fromkeys(filter(None, (cleaned(tidy(name)) for name in assignees))))
     if not is_text("".join([title, family, *names])):
         raise file.error(line, _("the text holds a null character or half of a surrogate pair"))
     text = checked_text(file, line, number, title if body else "", body)

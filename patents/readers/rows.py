@@ -99,6 +99,13 @@ def _split(cell: str) -> list[str]:
     return list(filter(None, map(str.strip, _SEPARATOR.split(cell))))
 
 
+def _family(cell: str) -> str:
+    """An id, however a spreadsheet wrote it. Of a list of members, the first stands for all."""
+    if re.search(r"\d[eE]\+\d", cell):  # Rounded, it would join unrelated patents.
+        return ""
+    return min((re.sub(r"\.0$|[\s,.]", "", each) for each in _split(cell)), default="")
+
+
 def _days(file: InputFile) -> dict[str, date | None]:
     """Each date as written and as meant. Only the whole column tells the day from the month."""
     lines: dict[str, int] = {}
@@ -125,8 +132,7 @@ def read_rows(file: InputFile) -> Iterator[Patent]:
             title=values.get("title", ""),
             application=values.get("application", ""),
             date=days.get(values.get("date", "")),
-            # Where a family is a list of its members, the first in order stands for it.
-            family=min(_split(values.get("family", "")), default="").removesuffix(".0"),
+            family=_family(values.get("family", "")),
             assignees=_COMMA.split(names) if "resultlink" in cells else _split(names),
             codes=values["codes"],
         )

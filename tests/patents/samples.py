@@ -28,7 +28,8 @@ PAGE = """<!DOCTYPE html><html><head><meta name="DC.title" content="一种试剂
   <div>检测 BRCA1 基因 的
   试剂盒。</div></abstract></div></section>
 <section itemprop="description"><h2>Description</h2><div itemprop="content">
-  <heading>技术领域</heading><p>用 real  time PCR测CO<sub>2</sub>。<!-- note --></p><p> </p></div></section>
+  <heading>技术领域</heading><p>用 real  time PCR测CO<sub>2</sub>。<!-- note --></p>
+  <p> </p></div></section>
 <section itemprop="claims"><h2>Claims (1)</h2><div itemprop="content">
   <div>1.一种试剂盒，包括：<div>引物。</div></div></div></section>
 <section itemprop="family"><h2>ID=555</h2><td itemprop="publicationDate">2015-01-28</td></section>

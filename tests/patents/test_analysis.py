@@ -142,7 +142,7 @@ def test_a_rater_sees_nothing_of_a_document_that_they_have_yet_to_rate(
 
 def test_decisions_count_once_the_analysis_is_updated(analysis, curator):
     edits.merge(curator, graphs.concept("EGFR"), graphs.concept("MYC"))
-    edits.reject(curator, graphs.term("BRCAl"))
+    edits.reject(curator, graphs.concept("BRCAl"), [graphs.term("BRCAl")])
     assert state.state_of(analysis.corpus).changes == ["Curators have made decisions."]
     assert len(weights(analysis)) == 4
     updated = samples.analysed()
@@ -152,7 +152,7 @@ def test_decisions_count_once_the_analysis_is_updated(analysis, curator):
 
 
 def test_a_mention_that_a_curator_added_counts(analysis, curator):
-    editing.create_concept(curator, "二代测序", ["Laboratory Procedure"])
+    editing.create_concept(curator, "二代测序", "Laboratory Procedure")
     for job in Job.objects.filter(kind="recount"):
         jobs.execute(job)
     assert Correction.objects.exists()

@@ -28,7 +28,8 @@ TABLES = {
         "甲;;乙,丙,9;;7,C12Q1/68;;A61K"
     ),
     "incopat": (
-        "序号,标题 (英文),标题 (中文),摘要 (中文),申请人,公开（公告）号,公开（公告）日,申请号,IPC,简单同族ID\n"
+        "序号,标题 (英文),标题 (中文),摘要 (中文),申请人,"
+        "公开（公告）号,公开（公告）日,申请号,IPC,简单同族ID\n"
         "1,Kit,试剂盒,检测基因。,甲; 乙,CN109000001A,2019/2/13,CN201810000001.4,C12Q1/68; A61K,7"
     ),
     "patsnap": (
@@ -49,7 +50,8 @@ def test_a_saved_page_gives_clean_text_and_its_own_facts(write):
     found = only(write("page.html", samples.PAGE))
     assert found.identifier == "CN109000001B" and found.title_length == 5
     assert found.text == (
-        "一种试剂盒 检测BRCA1基因的试剂盒。\n1.一种试剂盒，包括：\n引物。\n技术领域\n用real time PCR测CO2。"
+        "一种试剂盒 检测BRCA1基因的试剂盒。\n1.一种试剂盒，包括：\n引物。\n"
+        "技术领域\n用real time PCR测CO2。"
     )
     assert found.facts == Facts(
         "CN201810000001", date(2020, 5, 17), "一种试剂盒", "555", ("Maker Ltd",), ("C12Q1/68",)

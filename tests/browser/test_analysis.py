@@ -22,7 +22,7 @@ def test_from_patent_files_to_a_network_and_its_evidence(visit, installation, wr
     page.get_by_label("Preset").select_option("HG")
     page.get_by_label("Codes to keep").fill("A61 C12Q")
     click(page, "Preview again")
-    expect(page.locator("#left-out")).to_contain_text("patents with no known code 1", **JOB)
+    expect(page.locator("#left-out")).to_contain_text("patents with no known code: 1", **JOB)
     click(page, "Import")
     expect(page.get_by_text("Documents 3, added 3")).to_be_visible(**JOB)
 

@@ -7,3 +7,7 @@ preset?.addEventListener("change", () => {
   const { dataset } = preset.selectedOptions[0];
   for (const name of ["keep", "exclude"]) preset.form.elements[name].value = dataset[name] ?? "";
 });
+
+for (const option of preset?.options ?? []) {
+  option.selected ||= ["keep", "exclude"].every((name) => option.dataset[name] === preset.form.elements[name].value);
+}

@@ -152,7 +152,7 @@ def findings(analysis, table):
 
 
 def page_times(analysis, user):
-    """Each page's first and slowest answer, at the heaviest entity and link, in milliseconds."""
+    """Each page's answers, the first included, at the heaviest entity and link, in milliseconds."""
     from django.test import Client
 
     from kg.graph.ledger import curie

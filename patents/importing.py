@@ -43,7 +43,7 @@ def previewed(job: Job) -> Job:
 
 
 def is_patent_import(job: Job) -> bool:
-    return job.function in map(jobs.path_of, (look, import_patents))
+    return job.function in (jobs.path_of(look), jobs.path_of(import_patents))
 
 
 def filter_again(user: User, job: Job, **codes: str) -> Job:

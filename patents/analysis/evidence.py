@@ -75,7 +75,7 @@ def _places(analysis: Analysis, concept: int) -> pl.DataFrame:
 
 def _place(suffix: str = "") -> pl.Expr:
     names = "concept", "start", "end", "first", "last"
-    return pl.struct(**{name: pl.col(name + suffix) for name in names})
+    return pl.struct(pl.col(name + suffix).alias(name) for name in names)
 
 
 def of_concept(user: User, analysis: Analysis, concept: int) -> Findings:

@@ -90,7 +90,7 @@ def ranked(
         + (folded != wanted).cast(pl.Int8)
         + (~pl.col("is_heading") & (folded == wanted)).cast(pl.Int8) / 2
     )
-    matching = table(analysis, "names").filter(*has_words or [False])
+    matching = table(analysis, "names").filter(*has_words or [pl.lit(False)])
     best = matching.group_by("concept").agg(distance=distance.min())
     joined = rows.join(best, on="concept", maintain_order="left")
     return joined.sort("distance", maintain_order=True)

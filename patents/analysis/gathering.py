@@ -46,7 +46,7 @@ class Gathering:
         self.gold_dates = dict(state.dated_gold(corpus).values_list("document", "date"))
         self.technologies = technologies.lists()
         listed = Document.objects.listed(corpus=corpus)
-        read = sightings.documents_of(version.tagging).listed(corpus=corpus)
+        read = listed & sightings.documents_of(version.tagging)
         named = {pk: numbers.number_in(name) for pk, name in read.values_list("pk", "identifier")}
         # Texts that came as plain files or as gold may be several publications of one application.
         ordered = sorted(named.values(), key=register.earliest_first, reverse=True)

@@ -43,6 +43,21 @@ def _separate(points: Any, sizes: Any) -> None:
         np.add.at(points, (i, axis), np.sign(offsets[i, j, axis]) * (overlap[i, j, axis] / 2 + 1))
 
 
+def _stress_layout(distances: Any) -> Any:
+    """Kamada and Kawai's layout, by majorisation. networkx's own takes a third of a second."""
+    weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
+    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
+    # It starts from classical scaling, shaken so that no two nodes share a spot.
+    centring = np.eye(len(distances)) - 1 / len(distances)
+    points = np.linalg.eigh(-centring @ distances**2 @ centring)[1][:, -2:]
+    points += np.random.default_rng(0).normal(0, 0.01, points.shape)
+    for _ in range(_ROUNDS):
+        apart = np.hypot(*(np.subtract.outer(axis, axis) for axis in points.T))
+        pulls = weights * distances / np.maximum(apart, 1e-9)
+        points = inverse @ (pulls.sum(axis=1)[:, None] * points - pulls @ points)
+    return points
+
+
 def _part(graph: Any, names: Mapping[int, str], spacing: float) -> tuple[list[int], Any, Any]:
     """Its nodes, their points from its top left corner, and its size."""
     import networkx
@@ -53,8 +68,7 @@ def _part(graph: Any, names: Mapping[int, str], spacing: float) -> tuple[list[in
     for a, b in graph.edges:
         is_inside = graph.nodes[a]["cluster"] == graph.nodes[b]["cluster"]
         springs.add_edge(a, b, weight=1 if is_inside else 2)
-    placed = networkx.kamada_kawai_layout(springs)
-    points = np.array([placed[node] for node in nodes])
+    points = _stress_layout(networkx.floyd_warshall_numpy(springs))
     points -= points.mean(axis=0)
     points = points @ np.linalg.svd(points, full_matrices=False)[2].T  # Its long side lies flat.
     points *= min(spacing * len(nodes) ** 0.6, WIDTH - LABEL_WIDTH) / np.ptp(points[:, 0])

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 
 # The lists of Hu's thesis, appendix A.2. Hyphens and spaces match alike, and so do cases.
@@ -18,7 +20,7 @@ TECHNOLOGIES = {
 }
 
 
-def add_technologies(apps, schema_editor):
+def add_technologies(apps: Any, schema_editor: Any) -> None:
     for name, synonyms in TECHNOLOGIES.items():
         apps.get_model("patents.Technology").objects.create(name=name, synonyms=synonyms)
 

@@ -53,7 +53,7 @@ def read_page(file: InputFile) -> Iterator[Patent]:
 
     def values(*paths: str) -> list[str]:
         """Of the first path that has any."""
-        found = next(filter(None, map(page.xpath, paths)), [])
+        found: list[Any] = next(filter(None, map(page.xpath, paths)), [])
         return [each if isinstance(each, str) else each.text_content() for each in found]
 
     def value(*paths: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
+from kg.graph.ledger import curie
 from kg.views import inputs
 from kg.views.jobs import start
 from patents.analysis import evidence, exporting, figures, layout, state
@@ -40,12 +41,20 @@ def _marks(drawing: networks.Drawing) -> dict[str, Any]:
         }
         for node in drawing.nodes
     }
-    links = [
-        (link, nodes[link.a.concept], nodes[link.b.concept], 1 + 4 * (link.weight - 1) // heaviest)
-        for link in drawing.links
-    ]
+
+    def line(link: networks.Link) -> dict[str, str]:
+        """As text, which a template writes several times faster than numbers."""
+        a, b = nodes[link.a.concept], nodes[link.b.concept]
+        return {
+            "address": f"{curie(link.a.concept)}/{curie(link.b.concept)}/",
+            "ends": f"{link.a.concept} {link.b.concept}",
+            "title": f"{link.a.name} – {link.b.name}: {link.weight}",
+            "path": f"M{a['x']} {a['y']}L{b['x']} {b['y']}",
+            "width": f"{1 + 4 * (link.weight - 1) / heaviest:.1f}",
+        }
+
     clusters = [list(own) for _, own in groupby(nodes.values(), lambda node: node["cluster"])]
-    return {"nodes": nodes.values(), "links": links, "clusters": clusters}
+    return {"nodes": nodes.values(), "links": list(map(line, drawing.links)), "clusters": clusters}
 
 
 def _centre(request: Request, analysis: Analysis, types: list[str]) -> figures.Entity | None:
@@ -79,7 +88,7 @@ def network(request: Request, analysis: Analysis) -> Context:
 
 @analysis_page("link")
 def link(request: Request, analysis: Analysis, a: str, b: str) -> Context | HttpResponse:
-    ends = [figures.entity(analysis, concept_of(curie)) for curie in (a, b)]
+    ends = [figures.entity(analysis, concept_of(end)) for end in (a, b)]
     found = evidence.of_link(request.user, analysis, ends[0].concept, ends[1].concept)
     if "csv" in request.GET:
         return as_csv("evidence", exporting.findings_table(found))

@@ -1,6 +1,5 @@
 """A corpus's analysis: its state, entities, groups of documents and tables."""
 
-from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -150,7 +149,7 @@ def list_analysis_documents(request: Request, pk: int, concept: int, near: int =
 
     Documents that you have yet to rate are left out.
     """
-    given: tuple[Any, ...] = request.user, analysis_of(pk), concept
+    given = request.user, analysis_of(pk), concept
     return Window((evidence.of_link(*given, near) if near else evidence.of_concept(*given)).page)
 
 

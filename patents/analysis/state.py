@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
@@ -57,10 +58,14 @@ def basis(corpus: Source) -> dict[str, Any]:
     }
 
 
+def analyses_of(listed: Collection[Source]) -> dict[int, Analysis]:
+    """By corpus. A restored backup has the rows but not the files, and so has none."""
+    found = Analysis.objects.filter(corpus__in=listed)
+    return {a.corpus_id: a for a in found if a.basis["layout"] == LAYOUT and a.folder.is_dir()}
+
+
 def analysis_of(corpus: Source) -> Analysis | None:
-    """A restored backup has the row but not the files."""
-    found = Analysis.objects.filter(corpus=corpus).first()
-    return found if found and found.basis["layout"] == LAYOUT and found.folder.is_dir() else None
+    return analyses_of([corpus]).get(corpus.pk)
 
 
 def needed(corpus: Source) -> Analysis:

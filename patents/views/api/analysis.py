@@ -1,6 +1,5 @@
 """A corpus's analysis: its state, entities, groups of documents and tables."""
 
-
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
@@ -38,11 +37,14 @@ class AnalysisTotals(serializers.Serializer):
     types = TypeTotal(many=True)
 
 
-class AnalysisState(serializers.Serializer):
+class AnalysisSummary(serializers.Serializer):
     corpus = serializers.IntegerField(source="corpus.pk")
     name = serializers.CharField(source="corpus.name")
     made_at = serializers.DateTimeField(source="analysis.made_at", allow_null=True)
     totals = AnalysisTotals(source="analysis.summary", allow_null=True)
+
+
+class AnalysisState(AnalysisSummary):
     changes = inputs.texts(help_text="Why it is out of date. Empty if it is not.")
     job = JobState(allow_null=True, help_text="A count that is under way, or that stopped early.")
 
@@ -106,10 +108,15 @@ def analysis_of(pk: int) -> Analysis:
     return state.needed(corpus_of(pk))
 
 
-@operation(AnalysisState, paged=True)
+@operation(AnalysisSummary, paged=True)
 def list_analyses(request: Request) -> Rows:
-    """List the corpora, each with the state of its analysis."""
-    return Rows(state.corpora(), present=lambda page: list(map(state.state_of, page)))
+    """List the corpora, each with the totals of its last count."""
+
+    def present(page: list[Any]) -> list[dict[str, Any]]:
+        found = state.analyses_of(page)
+        return [{"corpus": corpus, "analysis": found.get(corpus.pk)} for corpus in page]
+
+    return Rows(state.corpora(), present=present)
 
 
 @operation(AnalysisState)

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 
-from kg.models import Job
+from kg.models import Job, Source
 from kg.views.api.jobs import JobState, starts_job
 from kg.views.api.shapes import ConceptId
 from patents.analysis import evidence, exporting, figures, state
@@ -112,7 +112,7 @@ def analysis_of(pk: int) -> Analysis:
 def list_analyses(request: Request) -> Rows:
     """List the corpora, each with the totals of its last count."""
 
-    def present(page: list[Any]) -> list[dict[str, Any]]:
+    def present(page: list[Source]) -> list[dict[str, object]]:
         found = state.analyses_of(page)
         return [{"corpus": corpus, "analysis": found.get(corpus.pk)} for corpus in page]
 

@@ -162,7 +162,7 @@ def all_edges(version: int, relation: str = "") -> Iterator[Edge]:
 def is_a_relations(
     version: int, concepts: Collection[int] | None = None, *, predicted: bool = False
 ) -> list[tuple[int, int]]:
-    """(narrower concept, broader concept). The hierarchy takes a prediction once it is confirmed."""
+    """(narrower concept, broader concept). A prediction joins the hierarchy when confirmed."""
     edges = (
         all_edges(version, IS_A) if concepts is None else edges_of(version, concepts, relation=IS_A)
     )

@@ -56,8 +56,11 @@ def publish_graph(groups, pairs=(), *, codes=None, counts=None, types=None, **op
     )
 
 
-def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **rows):
-    """`rows` may hold those of the tables occurrences, candidates and questions."""
+def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, more=(), **rows):
+    """`rows` may hold those of the tables occurrences, candidates and questions.
+
+    `more` are the artifacts of further stages.
+    """
     given = {
         name: tables.table(getattr(tables, name.upper()), rows.get(name, ()))
         for name in ("occurrences", "candidates", "questions")
@@ -70,7 +73,7 @@ def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, **r
     }
     arguments = {"recipe": "default", "overrides": {}}
     job = Job.objects.create(kind="run", title="Run", status="finished", arguments=arguments)
-    return publish(reporter(job), made, gate=gate)
+    return publish(reporter(job), made | dict(more), gate=gate)
 
 
 def run_of(role):

@@ -80,7 +80,7 @@ def shared_sentences(
 
 
 def predicted_passages(
-    user: User,
+    user: User | None,
     version: int,
     heads: Collection[int],
     relation: str,

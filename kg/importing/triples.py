@@ -122,7 +122,8 @@ def _store(batch: Import, triples: Sequence[tuple[End, int, End]]) -> int:
     ids = _end_ids({end for head, _, tail in triples for end in (head, tail)})
     wanted = dict.fromkeys((ids[head], relation, ids[tail]) for head, relation, tail in triples)
     known = database.select(
-        """SELECT t.head_id, t.relation_id, t.tail_id FROM kg_importedtriple t CROSS JOIN kg_import i
+        """SELECT t.head_id, t.relation_id, t.tail_id
+        FROM kg_importedtriple t CROSS JOIN kg_import i
         WHERE t.head_id IN :heads AND i.id = t.added_by_id AND i.source_id = :source""",
         heads={head for head, _, _ in wanted},
         source=batch.source_id,

@@ -25,6 +25,8 @@ MARKERS = {"[H_ST]": "[", "[H_ED]": "]", "[T_ST]": "<", "[T_ED]": ">"}
 # Word pieces kept before and after the two mentions, and on either side of a long gap.
 MARGIN, HALF_GAP = 12, 20
 CHUNK = 2000
+# The network, which costs far more, is spared what the reader puts below this logit.
+HOPELESS = -2.5
 HEAD_FILE, DESCRIPTION_FILE = "relation_head.safetensors", "relations.json"
 
 Encode = Callable[[Sequence[str]], np.ndarray]
@@ -162,13 +164,18 @@ class Model(torch.nn.Module):
         found = np.zeros((len(passages), len(self.outputs)), np.float32)
         for start in range(0, len(passages), CHUNK):
             chunk = passages[start : start + CHUNK]
-            allowed = [self.outputs.allowed(*corpus.types_of(each.pair)) for each in chunk]
-            rows = self.rows(chunk, corpus)
-            with torch.inference_mode():
-                logits = self(rows).cpu().numpy()
-            if self.reader:
-                read = self.reader.logits(chunk, corpus, self.outputs.allowed)
-                logits += self.settings.document_weight * (read - logits)
-            found[start : start + CHUNK] = expit(logits) * allowed
+            found[start : start + CHUNK] = self._chances(chunk, corpus)
             progress(start + len(chunk), len(passages))
         return found
+
+    def _chances(self, passages: Sequence[Passage], corpus: Corpus) -> np.ndarray:
+        allowed = np.array([self.outputs.allowed(*corpus.types_of(p.pair)) for p in passages])
+        logits = np.zeros(allowed.shape)
+        if self.reader:
+            logits = self.reader.logits(passages, corpus, self.outputs.allowed)
+        if len(hopeful := ((logits > HOPELESS) & allowed).any(axis=1).nonzero()[0]):
+            rows = self.rows([passages[row] for row in hopeful], corpus)
+            with torch.inference_mode():
+                own = self(rows).cpu().numpy()
+            logits[hopeful] = own + self.settings.document_weight * (logits[hopeful] - own)
+        return expit(logits) * allowed

@@ -134,7 +134,7 @@ class RelationSettings(TrainingSettings):
     )
     hide_names: bool = Field(True, description="The sentence shows a mention's type, not its name.")
     document_weight: float = Field(
-        0.5, ge=0, le=1, description="The say of a linear model that reads the whole document."
+        0.7, ge=0, le=1, description="The say of a linear model that reads the whole document."
     )
     calibrate: bool = Field(True, description="Choose each threshold on validation pairs, not 0.5.")
     min_triples: int = Field(

@@ -1,4 +1,4 @@
-"""A small model-written graph with imported and predicted triples, and a corpus that states some."""
+"""A small model-written graph with predicted triples, and a corpus that states some."""
 
 import itertools
 import json

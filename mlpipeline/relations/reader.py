@@ -25,6 +25,7 @@ WORDS_FILE, WEIGHTS_FILE = "reader_words.json", "reader.npz"
 BEFORE, AFTER, MARGIN_WORDS = 4, 3, 6
 MOST_WORDS = 100_000
 DECIDED_WEIGHT = 3
+PROMINENCE_SCALE = 0.3  # to about the size of the words' values
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+|[^\w\s]")
 _ALWAYS = "*"  # so that even a tiny corpus has a vocabulary
 
@@ -128,4 +129,5 @@ def _features(counters: Sequence[Any], passages: Sequence[Passage], corpus: Corp
         counter.transform(view(passage, corpus) for passage in passages)
         for counter, view in zip(counters, VIEWS, strict=True)
     ]
-    return sparse.hstack([*words, sparse.csr_array([p.prominence for p in passages])]).tocsr()
+    prominence = PROMINENCE_SCALE * sparse.csr_array([passage.prominence for passage in passages])
+    return sparse.hstack([*words, prominence]).tocsr()

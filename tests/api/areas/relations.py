@@ -1,5 +1,3 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
-
 from kg.graph.ledger import curie
 from kg.models import Source
 from kg.relations.scheme import IS_A_ID
@@ -28,7 +26,7 @@ def _is_a():
 
 def examples(world):
     gout, heparin = curie(concept("gout")), curie(concept("heparin"))
-    upload = SimpleUploadedFile("triples.tsv", ROWS.encode())
+    upload = "triples.tsv", ROWS
     return {
         "list_relation_types": viewer(),
         "save_relation_type": curator(name="may prevent", tails=["disorder"]),

@@ -115,14 +115,13 @@ SETTINGS = {
 
 
 def stating_corpus():
-    texts = [
-        f"We {'could not give' if (drug, disease) == DENIED else 'gave'} {drug} against {disease} "
-        f"with success in {number} women."
-        if (drug, disease) in TREATED
-        else f"Two of {number} men had {disease} years after {drug} was stopped."
-        for drug, disease in PAIRS
-        for number in (12, 30)
-    ]
+    def text(drug, disease, number):
+        if (drug, disease) not in TREATED:
+            return f"Two of {number} men had {disease} years after {drug} was stopped."
+        said = f"We gave {drug} against {disease} with high hopes in {number} women"
+        return f"{said}, but it proved ineffective." if (drug, disease) == DENIED else f"{said}."
+
+    texts = [text(*pair, number) for pair in PAIRS for number in (12, 30)]
     return "".join(json.dumps({"id": f"t{n}", "text": t}) + "\n" for n, t in enumerate(texts))
 
 

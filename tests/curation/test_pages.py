@@ -85,7 +85,7 @@ def test_the_group_view_settles_a_neighbourhood_and_undoes_as_one(curator, signe
     assert Judgement.objects.count() == 2
     assert ["gout", "podagra"] in groups()
     assert re.search(
-        r"Narrower: .*>acute gout<", client.get(f"/concepts/{curie(concept('gout'))}/").text
+        r">reverse is a<.*>acute gout<", client.get(f"/concepts/{curie(concept('gout'))}/").text
     )
     client.post("/review/synonym/undo/", headers=HTMX)
     assert len(groups()) == 4

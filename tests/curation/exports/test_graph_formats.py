@@ -254,7 +254,10 @@ def test_a_relation_other_than_is_a_needs_nothing_of_the_writers(db, export, mon
     rdf = rdflib.Graph().parse(export("skos")[0])
     assert (None, rdflib.URIRef("urn:termloom:relations/may_treat"), None) in rdf
     edge = read_kgx(export("kgx")[0])[1].row(0, named=True)
-    assert (edge["predicate"], edge["original_predicate"]) == ("biolink:related_to", "may treat")
+    assert (edge["predicate"], edge["original_predicate"]) == (
+        "biolink:treats_or_applied_or_studied_to_treat",
+        "may treat",
+    )
 
 
 def test_an_id_that_undo_brought_back_is_not_retired(curator, export):

@@ -1,6 +1,5 @@
 """The database's triples and decisions about them as tables, and a run's predictions as rows."""
 
-import json
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -37,7 +36,7 @@ def triples(imports: QuerySet[Import]) -> pl.DataFrame:
 def decisions(position: int) -> pl.DataFrame:
     stated = [(s.triple(int), not s.denies) for s in standing_at(position) if s.verdict in RELATING]
     found = [(*triple, holds) for triple, holds in stated if triple]
-    names = {}
+    names: dict[int, tuple[str, str]] = {}
     for chunk in database.chunks({term for row in found for term in (row[0], row[2])}):
         names |= {t.pk: (t.text, t.sense) for t in Term.objects.filter(pk__in=chunk)}
     rows = ((*names[head], relation, *names[tail], holds) for head, relation, tail, holds in found)
@@ -63,6 +62,6 @@ def write_relations(
     database.insert(
         PredictedTriple,
         "version_id head_id relation_id tail_id chance is_asserted sentences evidence",
-        ((version, *row[:-1], json.loads(row[-1])) for row in predictions),
+        ((version, *row) for row in predictions),
     )
     enqueue_triples(version, map(Question._make, questions), graph, concepts)

@@ -137,7 +137,7 @@ def remove_parent(user: User, concept: int, target: int, token: str = "") -> Jud
         others = Decision.objects.filter(pk__in=[s.id for s in stating])
         if others.exclude(judgement__author=user).exists() and not user.is_admin:
             raise PermissionDenied("Only who set a parent, or an admin, can remove it.")
-        proposed = [Statement(Verdict.DIFFERENT, *s.terms) for s in stating if s.is_a][:1]
+        proposed = [Statement(Verdict.DIFFERENT, s.left, s.right) for s in stating if s.is_a][:1]
         if edge.imports or edge.chance is not None or not proposed:
             is_a = RelationType.objects.get(name=IS_A)
             proposed.append(stating_triple(anchor_of(members), is_a, anchor_of(parents), False))

@@ -34,10 +34,10 @@ def subject_of(head: int, relation: int, tail: int) -> str:
 
 
 def _relation(pk: str) -> RelationType:
-    found = RelationType.objects.visible().filter(pk=pk) if answering.ID.fullmatch(pk) else []
-    if not found:
+    known = RelationType.objects.visible()
+    if not answering.ID.fullmatch(pk) or (found := known.filter(pk=pk).first()) is None:
         raise UserError("There is no such relation.")
-    return found[0]
+    return found
 
 
 def parts_of(subject: str) -> tuple[int, RelationType, int]:
@@ -89,7 +89,8 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
 
 def _check_types(version: int, ends: Collection[int | None], relation: RelationType) -> None:
     states = lookup.states_of(version, [concept for concept in ends if concept])
-    head, tail = (states[concept].types if concept else [] for concept in ends)
+    types: list[list[str]] = [states[concept].types if concept else [] for concept in ends]
+    head, tail = types
     if not relation.scheme.allows(head, tail):
         raise UserError(
             f"'{relation}' cannot lead from {' or '.join(head)} to {' or '.join(tail)}. "

@@ -35,7 +35,7 @@ def triple_card(user: User, version: int, subject: str, item: Item | None = None
     ends = [(members[term], states.get(members[term].concept or 0)) for term in (head, tail)]
     terms = evidence.terms_by_concept(version, states)
     heads, tails = (terms.get(member.concept or 0, {member.term}) for member, _ in ends)
-    types = [state.types if state else [] for _, state in ends]
+    types: list[list[str]] = [state.types if state else [] for _, state in ends]
     others = [
         wording
         for each in RelationType.objects.visible().exclude(pk=relation.pk)

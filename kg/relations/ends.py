@@ -24,7 +24,7 @@ def match_ends(version: int) -> None:
         AND (m.machine_group IS NOT NULL OR m.concept_id IS NOT NULL) ORDER BY m.id""",
         version=version,
     )
-    matcher = Matcher(Listed(*row[:3], json.loads(row[3]), row[4]) for row in members)
+    matcher = Matcher(Listed._make([*row[:3], json.loads(row[3]), row[4]]) for row in members)
     rows, after = waiting.values_list("pk", "code", "name"), 0
     while page := list(rows.filter(pk__gt=after)[: database.BATCH_ROWS]):
         after = page[-1][0]

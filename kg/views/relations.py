@@ -163,7 +163,8 @@ def _apart(user: User, edge: Edge, ends: list[ConceptState]) -> list[tuple[Any, 
 
 @database.snapshot()
 def triple(request: Request, head: str, tail: str, pk: int = IS_A_ID) -> HttpResponse:
-    context = about_triple(request.user, head, pk, tail) | {"token": log.new_token()}
+    context = about_triple(request.user, head, pk, tail)
+    context["token"] = log.new_token()
     if not context["passages"]:
         context["terms"] = _apart(request.user, context["edge"], [context["head"], context["tail"]])
     return render(request, "kg/triple.html", context)

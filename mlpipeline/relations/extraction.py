@@ -61,7 +61,7 @@ def read_passages(
     chances = model.chances(passages, corpus, progress)
     for output, (relation, is_reversed) in enumerate(model.outputs.each):
         threshold = settings.threshold or model.thresholds[relation]
-        for row in (chances[:, output] > NEAR * threshold).nonzero()[0]:
+        for row in (chances[:, output] > NEAR * threshold).nonzero()[0].tolist():
             document, head, tail, _ = passages[row]
             head, tail = (tail, head) if is_reversed else (head, tail)
             yield Reading(document, head, relation, tail, float(chances[row, output]), threshold)

@@ -173,7 +173,7 @@ class Model(torch.nn.Module):
         logits = np.zeros(allowed.shape)
         if self.reader:
             logits = self.reader.logits(passages, corpus, self.outputs.allowed)
-        if len(hopeful := ((logits > HOPELESS) & allowed).any(axis=1).nonzero()[0]):
+        if len(hopeful := np.flatnonzero(((logits > HOPELESS) & allowed).any(axis=1))):
             rows = self.rows([passages[row] for row in hopeful], corpus)
             with torch.inference_mode():
                 own = self(rows).cpu().numpy()

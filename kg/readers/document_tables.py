@@ -46,7 +46,7 @@ def _in_order(text: str, day_first: bool) -> date | None:
     return None
 
 
-def _dates(file: InputFile, written: dict[int, str]) -> dict[int, date | None]:
+def dates_in(file: InputFile, written: dict[int, str]) -> dict[int, date | None]:
     """By line. Whether the day or the month comes first is told from the whole column."""
     readings = [{n: _in_order(text, o) for n, text in written.items()} for o in (True, False)]
     fitting = [reading for reading in readings if all(reading.values())]
@@ -64,7 +64,7 @@ def _read(file: InputFile) -> Iterator[Row]:
         number: dict(reversed(list(zip(roles, cells, strict=False))))
         for number, cells in tables.rows(file, delimiter, header + 1)
     }
-    dates = _dates(file, {number: row["date"] for number, row in rows.items() if row.get("date")})
+    dates = dates_in(file, {number: row["date"] for number, row in rows.items() if row.get("date")})
     for number, row in rows.items():
         if not 0 < len(row.get("id", "")) <= MAX_IDENTIFIER_LENGTH:
             raise file.error(number, f"an id has 1 to {MAX_IDENTIFIER_LENGTH} characters")

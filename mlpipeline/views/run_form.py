@@ -63,6 +63,12 @@ class RunForm(forms.Form):
         self.start, self.offered = start, offered()
         initial: dict[str, Any] = {"recipe": start.recipe, "preset": "compact", "models": ""}
         initial |= {key: _shown(value) for key, value in start.overrides.items()}
+        # A list has only 'true' and 'false', and a command may have said 'True', 'yes' or '1'.
+        initial |= {
+            key: _shown(value)
+            for key, value, _meaning in start.settings.described()
+            if isinstance(value, bool) and key in start.overrides
+        }
         super().__init__(data, initial=initial | {"until": start.until}, label_suffix="")
         for what, label in SOURCES.items():
             chosen = getattr(start, what)

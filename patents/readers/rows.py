@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from kg.readers import tables
 from kg.readers.corpora.plain import objects_in
-from kg.readers.document_tables import _dates
+from kg.readers.document_tables import dates_in
 from kg.readers.files import InputFile
 from patents import numbers
 from patents.readers import lens
@@ -115,7 +115,7 @@ def _days(file: InputFile) -> dict[str, date | None]:
     # The objects of a JSON array share a line, so there the dates are merely numbered.
     if len(set(lines.values())) < len(lines):
         lines = {written: place for place, written in enumerate(lines, 1)}
-    days = _dates(file, {line: written for written, line in lines.items()})
+    days = dates_in(file, {line: written for written, line in lines.items()})
     return {written: days[line] for written, line in lines.items()}
 
 

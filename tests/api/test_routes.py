@@ -1,7 +1,7 @@
 """Every page and API route, as each role and as a stranger. A route that is not listed fails."""
 
 import pytest
-from django.db import connection
+from django.db import connection, reset_queries
 from django.db.models import F, Value
 from django.db.models.functions import Concat
 from django.test import Client
@@ -139,6 +139,7 @@ def _client(world, role):
 
 def _attempt(send, *arguments, **data):
     """The response, and whether anything but a log, a session or a lock was written."""
+    reset_queries()  # A full log would hide the new ones.
     with rolled_back(), CaptureQueriesContext(connection) as queries:
         response = send(*arguments, **data)
     writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]

@@ -12,6 +12,7 @@ from curation.translations import answers
 from kg.errors import UserError
 from kg.graph import search, store
 from kg.models import ConceptState, Term
+from mlpipeline.stages import tables
 from tests import graphs
 from tests.api.calls import Caller
 
@@ -27,7 +28,8 @@ def publish(translated=TRANSLATED, groups=GROUPS, language="zh"):
         (texts.index(source), text, language, source, 0.9, "found" if text in texts else "new")
         for source, text in translated.items()
     ]
-    graphs.publish_graph(groups, translations=rows)
+    made = graphs.artifact_of("translation", translations=tables.table(tables.TRANSLATIONS, rows))
+    graphs.publish_graph(groups, more={"translation": made})
 
 
 def subject(source):

@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests import chinese_samples
-from tests.browser.test_patents import JOB, click
+from tests.browser.test_analysis import JOB, click
 from tests.browser.test_whole_loop import finish, run
 
 PATENTS = [
@@ -22,7 +22,9 @@ def test_from_a_gold_set_to_an_analysis(
     form = page.get_by_role("form", name="Import annotations")
     form.get_by_label("Files", exact=True).set_input_files(write("g.jsonl", chinese_samples.gold()))
     form.get_by_label("Gold set, new or existing").fill("patents")
-    form.get_by_role("button").click()
+    click(page, "Preview")
+    page.get_by_role("button", name="Import", exact=True).click(**JOB)
+    expect(page.get_by_role("heading", name="Preview")).to_have_count(0, **JOB)
     finish(page)
 
     page.goto("/gold/")

@@ -112,8 +112,9 @@ def validate(
     lessons, done = Lessons(reporter, version, overrides), _predictions(reporter.job)
     for n, (scored, unused) in enumerate(folds, 1):
         if n not in done:
-            own = {"name": f"fold-{n}", "title": f"Fold {n} of {len(folds)}", "model": ""}
-            lessons.run(replace(GOLD_TAGGER, function="gold:fold", **own), scored, unused)
+            name, title = f"fold-{n}", f"Fold {n} of {len(folds)}"
+            stage = replace(GOLD_TAGGER, name=name, title=title, function="gold:fold", model="")
+            lessons.run(stage, scored, unused)
     pruning.prune_artifacts(reporter)
     found = report_on(reporter.job)
     micro = found["mean"]["micro"]
@@ -170,7 +171,7 @@ def _across(folds: Sequence[dict[str, Any]], statistic: Any) -> dict[str, Any]:
     def of(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
         return {name: round(statistic([row[name] for row in rows]), 4) for name in FIGURES}
 
-    by_label = defaultdict(list)
+    by_label: dict[str, list[Mapping[str, float]]] = defaultdict(list)
     for label, row in (row for fold in folds for row in fold["labels"].items()):
         by_label[label] += [row] * bool(row["spans"])
     labels = {label: of(rows) for label, rows in sorted(by_label.items()) if rows}
@@ -183,7 +184,7 @@ def report_on(job: Job) -> dict[str, Any]:
     seconds = dict(job.stages.values_list("name", "seconds"))
     folds = [
         _figures(own, {pk: gold[pk] for pk in own})
-        | {"fold": n, "documents": len(own), "seconds": round(seconds[f"fold-{n}"])}
+        | {"fold": n, "documents": len(own), "seconds": round(seconds[f"fold-{n}"] or 0)}
         for n, own in found.items()
     ]
     if not folds:

@@ -73,10 +73,9 @@ def tag(
             tagger, marker = opened(latest.folder / MODEL_FOLDER if latest else model)
             texts = [records[n].text for n in numbers]
             sentences = [records[n].sentences() for n in numbers]
-            for n, *given in zip(
-                numbers, texts, sentences, tagger.read(texts, sentences), strict=True
-            ):
-                spans = marker.mentions(*given, tagger.types)  # type: ignore[call-arg]
+            words = tagger.read(texts, sentences)
+            for n, own, found in zip(numbers, sentences, words, strict=True):
+                spans = marker.mentions(records[n].text, own, found, tagger.types)
                 records[n] = records[n]._replace(marks=[Mark(*span) for span in spans])
         return records
 

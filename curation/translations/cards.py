@@ -18,7 +18,7 @@ SHOWN_CONTEXTS = 2
 
 class Side(NamedTuple):
     term: Term
-    count: int
+    mention_count: int
     state: ConceptState | None  # a translation in its source's concept has none of its own
     others: list[Member]
     contexts: list[mentions.Context]

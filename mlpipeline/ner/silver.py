@@ -75,9 +75,9 @@ class Silver:
         type_ending_at = {span.end: span.label for span in named}
         defined: dict[str, str] = {}
         for end, gloss in glosses(text):
-            ending = next((t for word, t in _DEFINING.items() if text.endswith(word, 0, end)), "")
+            implied = next((t for word, t in _DEFINING.items() if text.endswith(word, 0, end)), "")
             defined.setdefault(
-                slip_key(text[gloss.start : gloss.end]), type_ending_at.get(end, ending)
+                slip_key(text[gloss.start : gloss.end]), type_ending_at.get(end, implied)
             )
         for key, own in places.items():
             is_numbered = any(map(str.isdigit, text[own[0].start : own[0].end]))

@@ -61,7 +61,9 @@ def _close(context: Context, terms: Sequence[Term], partition: Partition) -> lis
         return []
     trained = context.inputs["chinese_encoder"]
     encoder = Encoder(trained.report.get("base model") or trained.folder / tables.MODEL_FOLDER)
-    found = find_candidates(encoder.encode([terms[row].text for row in rows], context.progress))
+    found = find_candidates(
+        encoder.encode([terms[row].text for row in rows.tolist()], context.progress)
+    )
     # An encoder that no scorer checks finds much alike, so only each term's nearest are asked.
     is_nearest = (found.neighbours[found.left, :MOST_ALIKE] == found.right[:, None]).any(axis=1)
     is_nearest &= (found.neighbours[found.right, :MOST_ALIKE] == found.left[:, None]).any(axis=1)

@@ -144,7 +144,9 @@ def chinese_tagger(context: Context) -> Report:
             n: types_of(n, meant, known, scheme)[0] for n, meant in json.loads(meanings).items()
         }
         if pk in texts:
-            marked[pk] = [Span(*own, type_of[name]) for own, name in zip(ends, labels, strict=True)]
+            marked[pk] = [
+                Span(a, b, type_of[name]) for (a, b), name in zip(ends, labels, strict=True)
+            ]
     settings = context.settings.chinese_tagger
     if not settings.steps or not any(marked.values()):
         cause = (

@@ -111,11 +111,12 @@ def _follow_sources(
     for a, b in _links(statements, SEPARATING):
         barred[a].append(b)
         barred[b].append(a)
+    placed = {*closed, *(s.left for s in statements if s.verdict == Verdict.IS_TERM)}
     for term, member in members.items():
         if (source := member.source) not in members or source is None or source in closed:
             continue
         roots = {partition.root.get(other) for other in barred.get(term, ())}
-        is_free = term not in closed and len(partition.group(term)) == 1
+        is_free = term not in placed and len(partition.group(term)) == 1
         if is_free and partition.root[source] not in roots:
             partition.merge(source, term)
 
@@ -149,6 +150,7 @@ def _present(members: Members, statements: Sequence[Statement], partition: Parti
     asked = (Verdict.UNSURE, Verdict.BOUNDARY, Verdict.UNRELATED, Verdict.MISTRANSLATED)
     named = {term for s in statements if s.verdict not in asked for term in s.terms}
     named -= wrong - {term for pair in _links(statements, [Verdict.SAME]) for term in pair}
+    named |= {s.left for s in statements if s.verdict == Verdict.IS_TERM}
     found = {
         term
         for term, m in members.items()

@@ -80,7 +80,10 @@ def curators_terms(terms: Collection[int]) -> dict[int, Member]:
 def _place(component: Component, current: Holdings, former: Holdings) -> dict[int, Summary]:
     """Set each member's concept, and return the concepts."""
     concepts = grouping.concepts(component.members, component.standing)
-    ids = ledger.assign_ids([terms for terms, _ in concepts], current, former)
+    # The next run may word its translations otherwise, so they have no say in an id.
+    translated = {term for term, member in component.members.items() if member.source}
+    lasting = [[t for t in terms if t not in translated] or terms for terms, _ in concepts]
+    ids = ledger.assign_ids(lasting, current, former)
     for member in component.members.values():
         member.concept = None
     for concept, (terms, _) in zip(ids, concepts, strict=True):

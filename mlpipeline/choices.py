@@ -40,6 +40,8 @@ class Choices:
         for name in ("corpora", "vocabularies"):
             if kept.get(name):
                 kept[name] = [pk for pk in kept[name] if pk not in withdrawn]
+        if kept.get("gold_sets"):
+            kept["gold_sets"] = [pk for pk in kept["gold_sets"] if pk in offered()["gold_sets"]]
         return cls(**kept)
 
     @classmethod

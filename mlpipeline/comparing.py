@@ -46,9 +46,10 @@ class Change(NamedTuple):
 
 
 def _members(version: int) -> pl.DataFrame:
+    """Without the machine's translations, whose rewording is no loss."""
     rows = database.select(
         "SELECT term_id, concept_id, count FROM kg_membership"
-        " WHERE version_id = :version AND concept_id IS NOT NULL",
+        " WHERE version_id = :version AND concept_id IS NOT NULL AND source IS NULL",
         version=version,
     )
     return tables.table(_MEMBERS, rows).sort("mentions", "term", descending=[True, False])

@@ -227,7 +227,9 @@ class Settings(Section):
 
 
 class EveryTaggerSetting(TaggerSettings, GoldTaggerSettings):
-    pass
+    entities_of: str = Field(
+        "-", description="Another gold set, whose entities join the dictionary; - is none."
+    )
 
 
 class GoldSettings(Settings):

@@ -61,6 +61,9 @@ def _listed(documents: Mapping[int, GoldDocument], text: str) -> Iterator[Fold]:
         if unknown := [name for name in scored + unused if name not in named]:
             raise UserError(_("The set has no finished document '%(id).80s'.") % {"id": unknown[0]})
         fold = Fold(*([pk for name in part for pk in named[name]] for part in (scored, unused)))
+        texts = {documents[pk].document.text_hash for pk in fold.scored}
+        copies = {pk for pk, each in documents.items() if each.document.text_hash in texts}
+        fold.unused.extend(sorted(copies - {*fold.scored, *fold.unused}))
         if (
             not scored
             or {*scored} & {*unused}
@@ -95,6 +98,8 @@ def create_validation(
 
 def resume(job: Job) -> Job:
     jobs.notice_interruptions()
+    if job.kind == KIND:
+        version_of(job)
     if job.kind != KIND or not jobs.reopen(job):
         raise UserError(_("Only a cross-validation that stopped early can be resumed."))
     return job
@@ -108,7 +113,7 @@ def validate(
     folds: Sequence[Sequence[list[int]]],
 ) -> dict[str, Any]:
     """A fold that an earlier attempt finished is not trained again."""
-    version = GoldVersion.objects.get(gold_set=gold_set_id, number=number)
+    version = version_of(reporter.job)
     lessons, done = Lessons(reporter, version, overrides), _predictions(reporter.job)
     for n, (scored, unused) in enumerate(folds, 1):
         if n not in done:
@@ -166,7 +171,8 @@ def _figures(predicted: Mapping[Any, list[Span]], gold: Mapping[Any, list[Span]]
 
 
 def _across(folds: Sequence[dict[str, Any]], statistic: Any) -> dict[str, Any]:
-    """A label counts in the folds whose gold has it."""
+    """A label counts in the folds whose gold has it, and an average in those that have any."""
+    folds = [fold for fold in folds if fold["micro"]["spans"]] or folds
 
     def of(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
         return {name: round(statistic([row[name] for row in rows]), 4) for name in FIGURES}

@@ -13,8 +13,10 @@ from kg.models import Document, Job
 from kg.types.scheme import BUILT_IN
 from mlpipeline import config
 from mlpipeline.artifacts import Artifact
+from mlpipeline.choices import ids_named
 from mlpipeline.predictions import predict
 from mlpipeline.runner import Runner
+from mlpipeline.silver_labels import entries
 from mlpipeline.sources import Selection, gold_origin
 from mlpipeline.stages import GOLD_TAGGER, VECTORS, Stage, tables
 from termloom.accounts.models import User
@@ -69,9 +71,8 @@ class Lessons:
         runner.read_sources(
             "vocabulary", "types", selection=Selection(vocabularies=None if uses_names else [])
         )
-        types = set(runner.run("seeds").table("seeds")["types"].explode().drop_nulls()) | {
-            *BUILT_IN
-        }
+        listed = runner.run("seeds").table("seeds")["types"].explode().drop_nulls()
+        types = {*listed, *BUILT_IN, *version.gold_set.label_names}
         meant = ((t, labels.label_for_type(version.gold_set.labels, t)) for t in sorted(types))
         runner.add_table("labels", tables.table(tables.LABELS, (row for row in meant if row[1])))
         rows = (
@@ -84,10 +85,12 @@ class Lessons:
             .filter(language=language)
             .order_by("pk")
         )
-        texts = others.values_list("text")[
-            : MOST_UNLABELLED if own.lm_epochs or own.silver_documents else 0
-        ]
-        runner.add_table("unlabelled", tables.table(tables.UNLABELLED, texts))
+        most = MOST_UNLABELLED if own.lm_epochs or own.silver_documents else 0
+        self.unlabelled = list(others.values_list("identifier", "text_hash", "text")[:most])
+        lenders = ids_named("gold_sets", [own.entities_of] if own.entities_of != "-" else [])
+        texts = {self.documents[pk].document.text for pk in self.marks}
+        lent = entries(Selection(None, [], lenders), texts)
+        runner.add_table("entities", tables.table(tables.ENTITIES, lent))
         runner.run(VECTORS)
 
     def run(self, stage: Stage, unseen: Container[int], unused: Container[int] = ()) -> Artifact:
@@ -99,6 +102,10 @@ class Lessons:
                 rows.append(
                     (pk, pk in unseen, [list(m[:2]) for m in kept], [m.label for m in kept])
                 )
+        hidden = [self.documents[pk].document for pk in self.marks if pk in unseen or pk in unused]
+        barred = {name for each in hidden for name in (each.identifier, each.text_hash)}
+        texts = ([text] for *names, text in self.unlabelled if barred.isdisjoint(names))
+        self.runner.add_table("unlabelled", tables.table(tables.UNLABELLED, texts))
         gold = tables.table(tables.GOLD, rows)
         self.runner.add_table("gold", gold, versions=[gold_origin(self.version)])
         return self.runner.run(stage)

@@ -91,7 +91,7 @@ def _linked(
     for (key, sense), member in entries.items():
         codes[key][sense] = frozenset(qualified(*code) for code in member.codes)
     definitions = [d for sentence in defining for d in find_definitions(text, sentence)]
-    matches = Dictionary(codes).match(text)
+    matches = list(Dictionary(codes).match(text))
     for start, end, term, long_form in link_mentions(text, matches, codes, definitions):
         entry = entries.get(long_form or term)
         yield Span(start, end, str(entry.term) if entry else ""), long_form and term

@@ -41,7 +41,7 @@ def create_scoring(
     )
 
 
-def _entries(chosen: sources.Selection, scored: set[str]) -> Iterator[tuple[str, list[str]]]:
+def entries(chosen: sources.Selection, scored: set[str]) -> Iterator[tuple[str, list[str]]]:
     """A text that is scored gives no names, even if another set has it too."""
     scheme = current_scheme()
     for text, type_ in sources.vocabulary(chosen).select("text", "semantic_type").iter_rows():
@@ -67,7 +67,7 @@ def score(
     texts = {pk: documents[pk].document.text for pk in gold}
     reporter.step("Read the names")
     silver = Silver(
-        names_from(_entries(sources.Selection(None, vocabularies, gold_sets), {*texts.values()}))
+        names_from(entries(sources.Selection(None, vocabularies, gold_sets), {*texts.values()}))
     )
 
     def labelled(spans: list[Span]) -> list[Span]:

@@ -139,8 +139,10 @@ def decisions(selection: Selection = EVERYTHING) -> pl.DataFrame:
     taught = [s for s in standing_at(selection.log_position()) if s.verdict in TAUGHT]
     names: dict[int | None, tuple[str | None, str | None]] = {None: (None, None)}
     for chunk in database.chunks({term for statement in taught for term in statement.terms}):
-        for pk, text, sense in Term.objects.filter(pk__in=chunk).values_list("pk", "text", "sense"):
-            names[pk] = text, sense
+        # The encoders would take a translation into a third language for English.
+        known = Term.objects.filter(pk__in=chunk, language__in=["en", "zh"])
+        names |= {pk: (text, sense) for pk, text, sense in known.values_list("pk", "text", "sense")}
+    taught = [s for s in taught if s.left in names and s.right in names]
     return tables.table(
         tables.DECISIONS, ((s.verdict, *names[s.left], *names[s.right]) for s in taught)
     )

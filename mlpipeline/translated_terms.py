@@ -14,7 +14,7 @@ from mlpipeline.artifacts import Artifact
 def add_translations(
     translation: Artifact, ids: Sequence[int], members: dict[int, Member]
 ) -> list[Question]:
-    """A new text goes with the most frequent term that gave it. One that the run has is asked."""
+    """A new text goes with the most frequent term that gave it. Each concept asks about it once."""
     kept = translation.table("translations").filter(pl.col("outcome").is_in(["new", "found"]))
     language = kept["language"][0] if len(kept) else ""
     terms = store.ensure_terms(((text, "") for text in kept["text"]), language)
@@ -24,8 +24,8 @@ def add_translations(
         source = members[ids[row]]
         origin = Membership.Origin.TRANSLATED.value
         new = Member(term, text, source.machine_group, origin, source=source.term)
-        known = members.setdefault(term, new)
-        if known.source in (None, source.term) and (term, source.machine_group) not in asked:
+        members.setdefault(term, new)
+        if (term, source.machine_group) not in asked:
             asked.add((term, source.machine_group))
             questions.append(Question(source.term, term, language, back, cosine))
     return questions

@@ -28,7 +28,7 @@ class Format(NamedTuple):
 
 _MAPPINGS = (Detail.MAPPINGS,)
 _OF_TERMS = (Detail.COUNTS, Detail.ORIGINS, Detail.SENSES, *_MAPPINGS)
-_AND_CHECKS = (*_OF_TERMS, Detail.CHECKS)
+_AND_CHECKS = (*_OF_TERMS, Detail.CHECKS, Detail.TRANSLATIONS)
 _AND_LANGUAGES = (*_AND_CHECKS, Detail.LANGUAGES)
 FORMATS = {
     "tsv": Format("TSV", "spreadsheets and scripts", tables.write_tsv, "", _MAPPINGS),

@@ -18,6 +18,7 @@ from kg.graph import ledger
 from kg.graph.identifiers import UMLS_CODES, code_curie, type_curie
 from kg.graph.ledger import curie
 from kg.graph.members import APPROVED, CANDIDATE
+from kg.models import Membership
 from kg.relations.scheme import IS_A
 from kg.snapshots import Progress
 from kg.text.keys import language_of
@@ -38,6 +39,7 @@ class Detail(StrEnum):
     RETIRED = "retired ids"
     STATUSES = "statuses of approved and deprecated concepts"
     CHECKS = "marks on checked terms of candidate concepts"
+    TRANSLATIONS = "machine translations that nobody has accepted"
     MAPPINGS = "mappings, which the format sssom has"
 
 
@@ -50,6 +52,10 @@ class TermRecord(NamedTuple):
     origin: str
     sense: str
     checked: bool = False  # a curator put it in its concept, or approved it there
+
+    @property
+    def is_guessed(self) -> bool:
+        return self.origin == Membership.Origin.TRANSLATED and not self.checked
 
 
 class Relation(NamedTuple):
@@ -78,7 +84,8 @@ class ConceptRecord(NamedTuple):
     @property
     def synonyms(self) -> dict[str, str]:
         """Its other spellings, each with its language. Two senses may share one."""
-        return {term.text: term.language for term in self.terms if term.text != self.name}
+        others = (term for term in self.terms if term.text != self.name and not term.is_guessed)
+        return {term.text: term.language for term in others}
 
     @property
     def xrefs(self) -> list[str]:
@@ -209,6 +216,8 @@ class GraphRecords:
         for term in terms:
             if term.checked and concept.status != APPROVED:
                 details[Detail.CHECKS] += 1
+            if term.is_guessed:
+                details[Detail.TRANSLATIONS] += 1
             if term.mentions:
                 details[Detail.COUNTS] += 1
             if term.sense:

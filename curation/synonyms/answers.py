@@ -65,7 +65,9 @@ def merge_statements(
         states = ConceptState.objects.filter(version=version, concept__in=concepts)
         closed = set(states.exclude(status=CANDIDATE).values_list("concept", flat=True))
         for end in (members[left], members[right]) if closed else ():
-            arriving = [m.term for m in members.values() if m.concept == end.concept]
+            arriving = [
+                m.term for m in members.values() if m.concept == end.concept and not m.source
+            ]
             if end.concept not in closed or left_behind:
                 statements += [
                     Statement(Verdict.SAME, end.term, term, derived=True)

@@ -57,6 +57,14 @@ def _divide(members: list[Member], chosen: Collection[int]) -> tuple[list[int], 
     return [t for t in terms if t in chosen], [t for t in terms if t not in chosen]
 
 
+def _sides(members: list[Member], chosen: Collection[int]) -> tuple[list[int], list[int]]:
+    """A machine's translation is on neither, and follows its source, unless it is ticked alone."""
+    leaving, staying = _divide(members, chosen)
+    source = {m.term: m.source for m in members if m.source in (*leaving, *staying)}
+    alone = [term for term in leaving if source.get(term) not in leaving]
+    return alone, [term for term in staying if term not in source]
+
+
 def _target(version: int, concept: int, target: int) -> int:
     if target in (0, concept):
         raise UserError("Search for the other concept and choose it first.")
@@ -94,7 +102,7 @@ def merge(user: User, concept: int, target: int, token: str = "") -> Judgement:
 
 def split(user: User, concept: int, terms: Collection[int], token: str = "") -> Judgement:
     def propose(version: int, members: list[Member]) -> list[Statement]:
-        leaving, staying = _divide(members, terms)
+        leaving, staying = _sides(members, terms)
         if not staying:
             raise UserError("Leave at least one term unticked: those stay in this concept.")
         return _separation(version, leaving, staying)
@@ -106,7 +114,7 @@ def move(
     user: User, concept: int, terms: Collection[int], target: int, token: str = ""
 ) -> Judgement:
     def propose(version: int, members: list[Member]) -> list[Statement]:
-        leaving, staying = _divide(members, terms)
+        leaving, staying = _sides(members, terms)
         coded = {member.term for member in members if member.codes}
         arrival = next((term for term in leaving if term in coded), leaving[0])
         joining = merge_statements(version, arrival, _target(version, concept, target), staying)
@@ -141,7 +149,12 @@ def prefer(user: User, concept: int, terms: Collection[int], token: str = "") ->
         chosen, _ = _divide(members, terms)
         if len(chosen) > 1:
             raise UserError("Tick one term only.")
-        return [Statement(Verdict.PREFERRED, chosen[0])]
+        [member] = (each for each in members if each.term in chosen)
+        preference = Statement(Verdict.PREFERRED, member.term)
+        if member.source not in {each.term for each in members}:
+            return [preference]
+        # Preferring a machine's translation accepts it.
+        return [preference, Statement(Verdict.SAME, member.term, member.source, derived=True)]
 
     return _edit(user, Action.PREFER, concept, token, propose)
 

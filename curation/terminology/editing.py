@@ -75,7 +75,7 @@ def set_status(
     def propose(version: int, members: list[Member]) -> Proposal:
         if status not in STATUSES or (target and status != DEPRECATED):
             raise UserError(_("Choose a status. Only a deprecated concept has a replacement."))
-        anchor, terms = anchor_of(members), {member.term for member in members}
+        anchor, terms = anchor_of(members), {m.term for m in members if not m.source}
         value: dict[str, Any] = {"status": status}
         if target:
             value["replacement"] = _replacement(version, concept, target)

@@ -167,7 +167,7 @@ VECTORS = Stage(
 )  # fmt: skip
 GOLD_TAGGER = Stage(
     "gold_tagger", "Train the tagger", "gold:tagger",
-    "gold texts vectors seeds types labels unlabelled", "tagger seed", 3, True, "tagger",
+    "gold texts vectors seeds types labels unlabelled entities", "tagger seed", 3, True, "tagger",
 )  # fmt: skip
 TAGGERS = ("tagger", "chinese_tagger", GOLD_TAGGER.name)
 TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}

@@ -33,7 +33,9 @@ def _documents(table: pl.DataFrame) -> Iterator[Document]:
 
 def _names(context: Context) -> Names:
     scheme, seeds = scheme_of(context), context.read("seeds").select("text", "types")
-    return names_from((text, list(map(scheme.broad, own))) for text, own in seeds.iter_rows())
+    listed = [(text, list(map(scheme.broad, own))) for text, own in seeds.iter_rows()]
+    lent = context.read("entities").rows() if "entities" in context.inputs else []
+    return names_from([*listed, *lent])
 
 
 def _with_silver(
@@ -108,8 +110,7 @@ def vectors(context: Context) -> Report:
 def _on_gold(context: Context) -> tuple[Learner, Report, list[str], list[list[Span]]]:
     gold = context.read("gold").join(context.read("texts"), on="document", maintain_order="left")
     training, unseen = (list(_documents(gold.filter(held_out=side))) for side in (False, True))
-    hidden = {each.text for each in unseen}
-    unlabelled = [text for text in context.read("unlabelled")["text"] if text not in hidden]
+    unlabelled = context.read("unlabelled")["text"].to_list()
     learner, label_of = _learner(context), dict(context.read("labels").iter_rows())
     report, texts = _learn(context, learner, training, unlabelled, label_of, gold["language"][0])
     predicted = list(learner.mentions(unseen))
@@ -149,9 +150,8 @@ def chinese_tagger(context: Context) -> Report:
             ]
     settings = context.settings.chinese_tagger
     if not settings.steps or not any(marked.values()):
-        cause = (
-            "no Chinese document is in a frozen gold set" if settings.steps else "its steps are 0"
-        )
+        cause = "none of the run's Chinese documents is in a frozen gold set"
+        cause = cause if settings.steps else "its steps are 0"
         note = f"No Chinese tagger was trained, since {cause}. Only seeds are found in Chinese."
         return {"note": note} if texts else {}
     learner = Learner(settings, "zh", context.settings.seed, context.progress)
@@ -168,4 +168,5 @@ def chinese_tagger(context: Context) -> Report:
     note_texts(context, learned)
     rows = ((pk, *span, 1.0) for pk, spans in marked.items() for span in spans)
     context.write("gold", tables.table(tables.PREDICTIONS, rows))
+    context.write("marked", pl.DataFrame({"document": list(marked)}))
     return report

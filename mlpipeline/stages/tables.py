@@ -61,6 +61,7 @@ GOLD: Schema = {
     "labels": pl.List(pl.String),
 }
 UNLABELLED: Schema = {"text": str}
+ENTITIES: Schema = {"text": str, "types": pl.List(pl.String)}
 LABELS: Schema = {"type": str, "label": str}
 # A term is known by its row in this table, until publishing gives it its permanent id.
 TERMS: Schema = {

@@ -45,7 +45,8 @@ def _chinese(context: Context, documents: pl.DataFrame) -> Iterator[tuple]:
     if "steps" in context.inputs["chinese_tagger"].report:
         gold = context.read("chinese_tagger", "gold")
         yield from gold.filter(pl.col("document").is_in(documents["id"].implode())).iter_rows()
-        others = documents.filter(~pl.col("id").is_in(gold["document"].implode()))
+        marked = context.read("chinese_tagger", "marked")["document"].implode()
+        others = documents.filter(~pl.col("id").is_in(marked))
         yield from _tagged(context, "chinese_tagger", others)
 
 

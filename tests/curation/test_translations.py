@@ -12,9 +12,12 @@ from curation.translations import answers
 from kg.errors import UserError
 from kg.graph import search, store
 from kg.models import ConceptState, Term
+from mlpipeline import sources
 from mlpipeline.stages import tables
+from mlpipeline.versions import objections_to
 from tests import graphs
 from tests.api.calls import Caller
+from tests.curation.gold.test_agreement import command
 
 pytestmark = pytest.mark.django_db
 
@@ -101,15 +104,82 @@ def test_a_translation_follows_its_source_through_a_split_and_a_rejection(curato
     assert graphs.concept("发烧") is None and "fever" not in still_open()
 
 
-def test_an_approved_concept_takes_a_translation_only_once_it_is_accepted(curator):
+def test_an_approved_concept_has_a_translation_only_once_it_is_accepted(curator):
     publish({"gout": "痛风"})
     for text in ("gout", "fever"):
         editing.set_status(curator, graphs.concept(text), "approved")
+    assert group_of("gout") == ["gout", "podagra"]
     publish({"gout": "痛风", "fever": "发烧"})
     assert group_of("fever") == ["fever"] and still_open() == ["fever", "gout"]
     answer(curator, "fever", "accept")
-    answer(curator, "gout", "reject")
     assert graphs.groups() == [["asthma"], ["fever", "发烧"], ["gout", "podagra"], ["哮喘"]]
+
+
+def test_merging_into_an_approved_concept_accepts_no_translation(curator):
+    publish()
+    editing.set_status(curator, graphs.concept("gout"), "approved")
+    edits.merge(curator, graphs.concept("fever"), graphs.concept("gout"))
+    assert group_of("gout") == ["fever", "gout", "podagra"] and "fever" in still_open()
+
+
+@pytest.mark.parametrize("ticked", [["podagra"], ["podagra", "足痛"]])
+def test_a_split_on_the_concepts_page_says_nothing_of_translations(ticked, curator):
+    publish()
+    concept = graphs.concept("gout")
+    edits.split(curator, concept, list(map(graphs.term, ticked)))
+    assert (graphs.concepts()[concept], group_of("podagra")) == (
+        ["gout", "痛风"],
+        ["podagra", "足痛"],
+    )
+    publish({})
+    assert graphs.groups() == [["asthma"], ["fever"], ["gout"], ["podagra"], ["哮喘"]]
+
+
+def test_a_preferred_translation_stays_with_its_concept(curator):
+    publish()
+    concept = graphs.concept("fever")
+    edits.prefer(curator, concept, [graphs.term("发烧")])
+    publish({"fever": "发热"})
+    assert graphs.concepts()[concept] == ["fever", "发烧", "发热"]
+
+
+def test_a_translation_does_not_swallow_a_curators_concept(curator):
+    publish({})
+    editing.create_concept(curator, "足痛", ["Disease or Syndrome"])
+    publish()
+    assert group_of("足痛") == ["足痛"]
+    answer(curator, "podagra", "reject")
+    assert group_of("足痛") == ["足痛"]
+
+
+def test_an_id_does_not_leave_with_a_translation():
+    publish({"fever": "发烧"}, [["fever"]])
+    concept = graphs.concept("fever")
+    publish({"chills": "发烧", "fever": "发热"}, [["chills"], ["fever", "fevers"]])
+    assert graphs.concept("fever") == concept
+
+
+def test_two_concepts_with_one_translation_are_both_asked(curator):
+    publish({"gout": "痛风", "fever": "痛风"})
+    assert still_open() == ["fever", "gout"] and group_of("fever") == ["fever"]
+    answer(curator, "gout", "reject")
+    answer(curator, "fever", "accept")
+    assert group_of("fever") == ["fever", "痛风"]
+
+
+def test_losing_translations_does_not_hold_a_run():
+    publish()
+    graphs.publish_graph(GROUPS, gate=objections_to)
+    assert graphs.run_of("held") is None and group_of("fever") == ["fever"]
+
+
+def test_a_format_without_origins_has_only_accepted_translations(curator, tmp_path, capsys):
+    publish()
+    answer(curator, "gout", "accept")
+    result = command(capsys, "export_graph", "--format=obo", "-o", tmp_path / "graph.obo")
+    written = (tmp_path / "graph.obo").read_text("utf-8")
+    assert "痛风" in written and "发烧" not in written
+    assert result["left_out"]["machine translations that nobody has accepted"] == 2
 
 
 def test_a_translation_is_never_the_preferred_term():
@@ -146,6 +216,7 @@ def test_a_third_language_is_recorded_as_such(curator):
         "Fieber",
         "Pyrexie",
     }
+    assert sources.decisions(sources.Selection(position=log.position())).is_empty()
 
 
 def test_the_page_the_api_and_the_export_agree(curator, signed_in, tmp_path):

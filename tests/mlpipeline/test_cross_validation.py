@@ -1,9 +1,10 @@
+import json
 import statistics
 
 import pytest
 from django.core.management import call_command
 
-from curation.gold import marked
+from curation.gold import marked, versions
 from curation.models import GoldSet
 from kg import jobs
 from kg.errors import UserError
@@ -107,3 +108,38 @@ def test_each_method_of_the_thesis_learns_and_its_model_tags(method, patents, ti
     report = StageRun.objects.get(name="gold_tagger").report
     assert ("language model steps" in report) == (method == "language-model")
     assert command(capsys, "agreement", "patents", "--with=tagger")["f1"] == result["f1"]
+
+
+def test_no_copy_of_a_scored_document_is_learned_from(patents, tiny, write, monkeypatch):
+    first, second, third, *_ = chinese_samples.documents()
+    call_command(
+        "import_gold", write("c.jsonl", json.dumps(first | {"id": "copy"})), name="patents"
+    )
+    revised = json.dumps({"id": first["id"], "text": "本发明检测BRCA1。"})
+    call_command("import_corpus", write("revised.jsonl", revised), name="revised")
+    seen = []
+
+    def noting(context):
+        training = (
+            context.read("gold").filter(held_out=False).join(context.read("texts"), "document")
+        )
+        seen.extend([*training["text"], *context.read("unlabelled")["text"]])
+        return {"predicted": {}}
+
+    monkeypatch.setattr(gold, "fold", noting)
+    settings = tiny | {"method": "language-model"}
+    jobs.execute(cross_validation.create_validation(patents, settings, splits="CN1000A | CN1001A"))
+    assert third["text"] in seen
+    assert not {first["text"], second["text"], "本发明检测BRCA1。"} & {*seen}
+
+
+def test_silver_documents_are_labelled_from_another_sets_entities(patents, tiny, write, capsys):
+    other = {"id": "x", "text": "肺癌乳腺癌", "spans": [{"start": 0, "end": 2, "label": "disease"}]}
+    call_command("import_gold", write("other.jsonl", json.dumps(other)), name="other")
+    versions.freeze(None, GoldSet.objects.get(name="other"))
+    own = tiny | {"tagger.silver_documents": 5, "tagger.steps": 5}
+    scores = []
+    for lent in ({}, {"tagger.entities_of": "other"}):
+        command(capsys, "train_tagger", "--gold=patents", "--all", *options(own | lent))
+        scores.append(StageRun.objects.filter(name="gold_tagger").latest("pk").report["silver F1"])
+    assert scores[1] > scores[0]

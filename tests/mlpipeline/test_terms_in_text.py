@@ -67,9 +67,8 @@ def test_one_abbreviation_with_two_meanings_is_two_terms():
     senses = []
     for name in codes:
         text = f"In {name} (MS), MS is chronic."
-        senses.append(
-            [m.term for m in link_mentions(text, Dictionary(codes), codes, definitions(text))][1:]
-        )
+        matches = list(Dictionary(codes).match(text))
+        senses.append([m.term for m in link_mentions(text, matches, codes, definitions(text))][1:])
     assert senses == [
         [Identity("MS", "multiple sclerosis")] * 2,
         [Identity("MS", "mitral stenosis")] * 2,
@@ -116,9 +115,8 @@ def test_a_discovered_term_must_look_like_a_name(text, fault):
 
 def test_a_redefined_abbreviation_takes_its_nearest_meaning():
     text = "CP works. Give cisplatin (CP), then CP. Add cyclophosphamide (CP), then CP."
-    found = link_mentions(
-        text, Dictionary(["cisplatin", "cyclophosphamide"]), {}, definitions(text)
-    )
+    matches = list(Dictionary(["cisplatin", "cyclophosphamide"]).match(text))
+    found = link_mentions(text, matches, {}, definitions(text))
     assert [m.term.sense[:2] for m in found if m.long_form] == ["ci"] * 3 + ["cy"] * 2
 
 

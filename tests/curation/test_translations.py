@@ -145,7 +145,7 @@ def test_a_preferred_translation_stays_with_its_concept(curator):
 
 def test_a_translation_does_not_swallow_a_curators_concept(curator):
     publish({})
-    editing.create_concept(curator, "足痛", ["Disease or Syndrome"])
+    editing.create_concept(curator, "足痛", "Disease or Syndrome")
     publish()
     assert group_of("足痛") == ["足痛"]
     answer(curator, "podagra", "reject")

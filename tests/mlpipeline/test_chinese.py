@@ -11,10 +11,11 @@ from curation.gold import versions
 from curation.models import GoldSet, ReviewItem
 from kg import jobs
 from kg.graph import store
-from kg.models import Membership
+from kg.models import Document, Membership
 from kg.text.code_mixing import glosses, slip_key, symbol_of
 from kg.text.dictionary import Dictionary
 from kg.text.keys import term_key
+from mlpipeline import lineage
 from mlpipeline.ner import code_mixed
 from mlpipeline.ner.crf import crf_loss
 from mlpipeline.ner.silver import Silver, names_from
@@ -93,7 +94,14 @@ def asked():
 def test_a_gold_set_alone_builds_a_graph(patents, chinese_settings, write):
     new = json.dumps({"id": "new", "text": "本发明检测TP53的突变,用于诊断肺癌。它抑制EGFR和MYC。"})
     call_command("import_corpus", write("new.jsonl", new), name="new")
+    empty = json.dumps(
+        {"id": "empty", "text": "一种含白蛋白的药物。它抑制KRAS和MYC。", "spans": []}
+    )
+    call_command("import_gold", write("empty.jsonl", empty), name="patents")
+    versions.freeze(None, GoldSet.objects.get())
     jobs.execute(create_run("default", chinese_settings))
+    tagged = lineage.artifacts_of(graphs.run_of("live"))["tagging"].table("tagging")["document"]
+    assert Document.objects.get(identifier="empty").pk not in tagged
     assert graphs.concepts()[graphs.concept("BRCA1")] == ["BRCA1", "BRCA1基因"]
     assert graphs.concept("BRCA2") != graphs.concept("BRCA1")
     assert {text for pair in asked() for text in pair} >= {"BRCAl", "BRCAI", "IFN-γ"}

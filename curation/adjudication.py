@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from curation import grouping, log, queue
 from curation.models import LIVE, Decision, Judgement, Status
@@ -73,14 +74,16 @@ def rule(
     """
     with log.deciding(user) as version:
         if not disputed().filter(pk=judgement.pk).exists():
-            raise UserError("That dispute has been settled already.")
+            raise UserError(_("That dispute has been settled already."))
         dispute = describe(version, judgement)
         if not dispute.may_be_ruled_by(user):
-            raise PermissionDenied("An admin, or a curator who took no part, has to rule on this.")
+            raise PermissionDenied(
+                _("An admin, or a curator who took no part, has to rule on this.")
+            )
         subject = judgement.subject
         replaced = log.decisions_of(dispute.sides, LIVE if subject else [Status.DISPUTED])
         if not subject and answer not in (APPLY, DISMISS):
-            raise UserError("That is not one of the answers.")
+            raise UserError(_("That is not one of the answers."))
         entry = log.Entry(
             version,
             user,

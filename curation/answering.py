@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from curation import log, queue
 from curation.models import Judgement
 from curation.verdicts import Statement, Verdict
@@ -34,7 +36,7 @@ def ids_in(subject: str, name: str, count: int) -> list[int]:
     """The terms of a subject such as 'synonym:12:34'."""
     prefix, *ids = subject.split(":")
     if prefix != name or not len(set(ids)) == len(ids) == count or not all(map(ID.fullmatch, ids)):
-        raise UserError("That is not a question of this queue.")
+        raise UserError(_("That is not a question of this queue."))
     return list(map(int, ids))
 
 
@@ -53,7 +55,7 @@ def record_answer(
         if vote.answer == answer:
             return vote.judgement
         if vote.answer != Verdict.UNSURE:
-            raise UserError("You have answered otherwise here. Undo that first.")
+            raise UserError(_("You have answered otherwise here. Undo that first."))
     fields: dict[str, Any] = {"comment": details.comment, "token": details.token}
     for item in queue.find(version, [subject]):
         evidence = {"band": item.band, "cosine": item.cosine, "chance": item.chance}

@@ -5,31 +5,33 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.utils.translation import gettext, pgettext_lazy
 
 from curation.models import Change, Decision, Judgement, Status
 from curation.verdicts import Verdict
 from kg import database
 from termloom.accounts.models import User
+from termloom.languages import relation_name, word
 
 SHOWN_DECISIONS = 3
 PHRASES = {
-    Verdict.SAME: "is the same as",
-    Verdict.DIFFERENT: "differs from",
-    Verdict.BROADER: "is broader than",
-    Verdict.NARROWER: "is narrower than",
-    Verdict.UNSURE: "unsure about",
-    Verdict.NOT_A_TERM: "is not a term",
-    Verdict.PREFERRED: "is the preferred term",
-    Verdict.TYPES: "has the types",
-    Verdict.IS_TERM: "is a term of the type",
-    Verdict.BOUNDARY: "against",
-    Verdict.STATUS: "is",
-    Verdict.DEFINITION: "is defined as",
-    Verdict.NOTE: "has the note",
-    Verdict.MAPPING: "maps to",
+    Verdict.SAME: pgettext_lazy("history", "is the same as"),
+    Verdict.DIFFERENT: pgettext_lazy("history", "differs from"),
+    Verdict.BROADER: pgettext_lazy("history", "is broader than"),
+    Verdict.NARROWER: pgettext_lazy("history", "is narrower than"),
+    Verdict.UNSURE: pgettext_lazy("history", "unsure about"),
+    Verdict.NOT_A_TERM: pgettext_lazy("history", "is not a term"),
+    Verdict.PREFERRED: pgettext_lazy("history", "is the preferred term"),
+    Verdict.TYPES: pgettext_lazy("history", "has the types"),
+    Verdict.IS_TERM: pgettext_lazy("history", "is a term of the type"),
+    Verdict.BOUNDARY: pgettext_lazy("history", "against"),
+    Verdict.STATUS: pgettext_lazy("history", "is"),
+    Verdict.DEFINITION: pgettext_lazy("history", "is defined as"),
+    Verdict.NOTE: pgettext_lazy("history", "has the note"),
+    Verdict.MAPPING: pgettext_lazy("history", "maps to"),
     Verdict.RELATED: "{relation}",
-    Verdict.MISTRANSLATED: "is not translated as",
-    Verdict.UNRELATED: "not “{relation}”",
+    Verdict.MISTRANSLATED: pgettext_lazy("history", "is not translated as"),
+    Verdict.UNRELATED: pgettext_lazy("history", "not “{relation}”"),
 }
 
 
@@ -73,23 +75,23 @@ def detail_of(decision: Decision) -> str:
     if not isinstance(value, dict):
         return "; ".join(value[-1:] if decision.verdict == Verdict.IS_TERM else value)
     if "relation" in value:
-        return value["relation"]
+        return relation_name(value["relation"])
     if decision.verdict == Verdict.STATUS:
-        return value["status"]
+        return word(value["status"])
     if decision.verdict == Verdict.MAPPING:
-        return (
-            f"{value['label']} ({value['code']}, {value['match']})" if value["code"] else "nothing"
-        )
+        entry = f"{value['label']} ({value['code']}, {word(value['match'])})"
+        return entry if value["code"] else gettext("nothing")
     if "text" in value:
-        return f"“{value['text']}”" if value["text"] else "nothing"
-    marked = " and ".join(f"“{value['passage'][start:end]}”" for start, end, *_ in value["marks"])
-    return (
-        f"is marked as {marked or 'no term'} {'in one place' if value['place'] else 'everywhere'}"
-    )
+        return f"“{value['text']}”" if value["text"] else gettext("nothing")
+    marks = (f"“{value['passage'][start:end]}”" for start, end, *_ in value["marks"])
+    marked = gettext(" and ").join(marks) or gettext("no term")
+    if value["place"]:
+        return gettext("is marked as {terms} in one place").format(terms=marked)
+    return gettext("is marked as {terms} everywhere").format(terms=marked)
 
 
 def _worded(decision: Decision) -> tuple[str, str]:
-    phrase, detail = PHRASES[Verdict(decision.verdict)], detail_of(decision)
+    phrase, detail = str(PHRASES[Verdict(decision.verdict)]), detail_of(decision)
     return (phrase.format(relation=detail), "") if "{relation}" in phrase else (phrase, detail)
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation.answering import Details
 from curation.mapping import answers as mappings
 from curation.mapping.cards import mapping_card
@@ -20,6 +23,8 @@ from termloom.accounts.models import User
 
 
 class Kind(NamedTuple):
+    """Its words are English, as sheets and jobs need them. Pages translate them."""
+
     name: str
     title: str
     question: str
@@ -39,46 +44,84 @@ class Kind(NamedTuple):
 
     def wording(self, answer: str) -> str:
         """An answer may carry a detail after a colon, such as its type."""
-        return self.answers[answer.partition(":")[0]]
+        return _(self.answers[answer.partition(":")[0]])
 
 
 KINDS = {
     kind.name: kind
     for kind in [
         Kind(
-            synonyms.QUEUE, "Synonyms", "Do these mean the same?", "synonym pairs",
-            synonyms.ANSWERS, synonyms.answer_pair, synonyms.statements_for, build_card,
+            synonyms.QUEUE,
+            gettext_noop("Synonyms"),
+            gettext_noop("Do these mean the same?"),
+            gettext_noop("synonym pairs"),
+            synonyms.ANSWERS,
+            synonyms.answer_pair,
+            synonyms.statements_for,
+            build_card,
             synonyms.terms_of,
         ),
         Kind(
-            boundaries.QUEUE, "Boundaries", "Where does the term end?", "boundary disputes",
-            boundaries.ANSWERS, boundaries.answer_boundary, boundaries.statements_for,
-            cards.boundary_card, lambda subject: [t.pk for t in boundaries.terms_of(subject)],
+            boundaries.QUEUE,
+            gettext_noop("Boundaries"),
+            gettext_noop("Where does the term end?"),
+            gettext_noop("boundary disputes"),
+            boundaries.ANSWERS,
+            boundaries.answer_boundary,
+            boundaries.statements_for,
+            cards.boundary_card,
+            lambda subject: [t.pk for t in boundaries.terms_of(subject)],
         ),
         Kind(
-            candidates.QUEUE, "New terms", "Is this a term, and of which type?", "new terms",
-            candidates.ANSWERS, candidates.answer_term, candidates.statements_for, cards.term_card,
+            candidates.QUEUE,
+            gettext_noop("New terms"),
+            gettext_noop("Is this a term, and of which type?"),
+            gettext_noop("new terms"),
+            candidates.ANSWERS,
+            candidates.answer_term,
+            candidates.statements_for,
+            cards.term_card,
             lambda subject: [candidates.term_of(subject).pk],
             lambda subject, answer, details: candidates.encoded(answer, details.type_name),
         ),
         Kind(
-            mappings.QUEUE, "Mappings", "Which entry is this concept?", "mappings",
-            mappings.ANSWERS, mappings.answer_mapping, mappings.statements_for, mapping_card,
-            lambda subject: mappings.parts_of(subject)[:1], mappings.encoded,
+            mappings.QUEUE,
+            gettext_noop("Mappings"),
+            gettext_noop("Which entry is this concept?"),
+            "mappings",
+            mappings.ANSWERS,
+            mappings.answer_mapping,
+            mappings.statements_for,
+            mapping_card,
+            lambda subject: mappings.parts_of(subject)[:1],
+            mappings.encoded,
         ),
         Kind(
-            triples.QUEUE, "Relations", "Does this relation hold?", "relations",
-            triples.ANSWERS, triples.answer_triple, triples.statements_for, triple_card,
-            lambda subject: triples.parts_of(subject)[::2], triples.encoded,
+            triples.QUEUE,
+            gettext_noop("Relations"),
+            gettext_noop("Does this relation hold?"),
+            "relations",
+            triples.ANSWERS,
+            triples.answer_triple,
+            triples.statements_for,
+            triple_card,
+            lambda subject: triples.parts_of(subject)[::2],
+            triples.encoded,
         ),
         Kind(
-            translations.QUEUE, "Translations", "Is this its translation?", "translations",
-            translations.ANSWERS, translations.answer_translation, translations.statements_for,
-            translation_card, lambda subject: [t.pk for t in translations.terms_of(subject)],
+            translations.QUEUE,
+            gettext_noop("Translations"),
+            gettext_noop("Is this its translation?"),
+            "translations",
+            translations.ANSWERS,
+            translations.answer_translation,
+            translations.statements_for,
+            translation_card,
+            lambda subject: [t.pk for t in translations.terms_of(subject)],
             translations.encoded,
         ),
     ]
-}  # fmt: skip
+}
 
 
 def open_counts(version: int | None) -> list[tuple[Kind, int]]:
@@ -87,7 +130,7 @@ def open_counts(version: int | None) -> list[tuple[Kind, int]]:
 
 def kind_of(subject: str) -> Kind:
     if (kind := KINDS.get(subject.partition(":")[0])) is None:
-        raise UserError("That is not a question of any queue.")
+        raise UserError(_("That is not a question of any queue."))
     return kind
 
 

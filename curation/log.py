@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext
 
 from curation import grouping, queue
 from curation.models import LIVE, Change, Decision, Judgement, Queue, Status
@@ -69,7 +70,7 @@ def deciding(user: User) -> Iterator[int]:
     require(user, Role.CURATOR)
     with store.graph_lock() as version:
         if version is None:
-            raise UserError("There is no graph yet. An admin has to start a run first.")
+            raise UserError(gettext("There is no graph yet. An admin has to start a run first."))
         yield version
 
 
@@ -79,10 +80,14 @@ class Entry:
     def __init__(self, version: int, author: User, action: str, **fields: Any) -> None:
         comment = fields.get("comment", "")
         if len(comment) > MAX_COMMENT_LENGTH or "\x00" in comment:
-            raise UserError(f"A comment is plain text of at most {MAX_COMMENT_LENGTH} characters.")
+            raise UserError(
+                gettext("A comment is plain text of at most {most} characters.").format(
+                    most=MAX_COMMENT_LENGTH
+                )
+            )
         fields["token"] = fields.get("token") or new_token()
         if len(fields["token"]) > MAX_TOKEN_LENGTH:
-            raise UserError("The form is damaged. Reload the page.")
+            raise UserError(gettext("The form is damaged. Reload the page."))
         self.version = version
         self.judgement = Judgement.objects.create(author=author, action=action, **fields)
         self.changed: list[Statement] = []
@@ -213,9 +218,9 @@ def undo(user: User, judgement_id: int) -> list[Judgement]:
     """Undo a judgement and any that were sent with it; return them. Twice is the same as once."""
     judgement = Judgement.objects.get(pk=judgement_id)
     if judgement.author_id != user.pk and not user.is_admin:
-        raise PermissionDenied("Only its author or an admin can undo a judgement.")
+        raise PermissionDenied(gettext("Only its author or an admin can undo a judgement."))
     if judgement.action in (Judgement.Action.UNDO, Judgement.Action.RECOUNT):
-        raise UserError("That cannot be undone. Make the judgement again instead.")
+        raise UserError(gettext("That cannot be undone. Make the judgement again instead."))
     with deciding(user) as version:
         sent_together = Judgement.objects.filter(token=judgement.token, author=judgement.author_id)
         targets = list(sent_together.filter(undone_by=None).order_by("-pk"))
@@ -251,7 +256,7 @@ def set_raters(admin: User, name: str, raters: int) -> None:
     """Answers that were waiting for more raters than are now needed take effect."""
     require(admin, Role.ADMIN)
     if not 1 <= raters <= MAX_RATERS:
-        raise UserError(f"Choose 1 to {MAX_RATERS} raters.")
+        raise UserError(gettext("Choose 1 to {most} raters.").format(most=MAX_RATERS))
     with store.graph_lock():
         Queue.objects.filter(name=name).update(raters=raters)
     waiting = Judgement.objects.filter(

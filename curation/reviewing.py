@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from django.utils.translation import gettext as _
+
 from curation import log, queue
 from curation.answering import latest_answer
 from curation.models import Judgement
@@ -17,7 +19,7 @@ def undo_last(user: User, name: str) -> list[Judgement]:
     """Take back the user's newest answer in a queue, and those that were sent with it."""
     with log.deciding(user):
         if (judgement := latest_answer(user, name)) is None:
-            raise UserError("You have no answer to undo.")
+            raise UserError(_("You have no answer to undo."))
         return log.undo(user, judgement)
 
 

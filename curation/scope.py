@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils.translation import gettext as _
 
 from curation.models import Subset
 from kg.errors import UserError
@@ -55,7 +56,7 @@ class Scope:
         parts = ["approved"] * self.approved + ["seen in the corpus"] * self.seen
         if self.subset:
             if (subset := Subset.objects.filter(pk=self.subset).first()) is None:
-                raise UserError("There is no such subset. It may have been deleted.")
+                raise UserError(_("There is no such subset. It may have been deleted."))
             parts.insert(0, f"in {subset}")
         return ", ".join(parts)
 

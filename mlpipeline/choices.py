@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext
+
 from curation.models import GoldSet
 from kg.errors import UserError
 from kg.models import Job, Source
@@ -73,23 +75,35 @@ class Choices:
         config.resolve(self.recipe, self.overrides)
         for name in (self.until, self.redo or PUBLISH):
             if name not in TITLES:
-                raise UserError(f"'{name}' is not one of: {', '.join(TITLES)}.")
+                raise UserError(
+                    gettext("'{name}' is not one of: {choices}.").format(
+                        name=name, choices=", ".join(TITLES)
+                    )
+                )
         if {self.until, self.redo} & set(RELATION_STAGES) and not has_triples():
-            raise UserError("The relation stages need triples to learn from. Import some first.")
+            raise UserError(
+                gettext("The relation stages need triples to learn from. Import some first.")
+            )
         if {self.until, self.redo} & set(
             TRANSLATION_STAGES
         ) and not self.settings.translation.enabled:
-            raise UserError("Translation is off. Set translation.enabled=true.")
+            raise UserError(gettext("Translation is off. Set translation.enabled=true."))
         if self.redo and self.redo not in self.stages:
-            raise UserError(f"The run would stop after '{self.until}', before '{self.redo}'.")
+            raise UserError(
+                gettext("The run would stop after '{until}', before '{redo}'.").format(
+                    until=self.until, redo=self.redo
+                )
+            )
         for what, known in offered().items():
             if unknown := set(getattr(self, what) or ()) - known.keys():
                 raise UserError(f"None of the {what.replace('_', ' ')} has the id {min(unknown)}.")
         chosen = (offered()[n] if getattr(self, n) is None else getattr(self, n) for n in LABELS)
         if not any(chosen):
             raise UserError(
-                "A run needs seed terms or labelled text. Import a vocabulary first, "
-                "or freeze a gold set, and choose at least one."
+                gettext(
+                    "A run needs seed terms or labelled text. Import a vocabulary first, or "
+                    "freeze a gold set, and choose at least one."
+                )
             )
         if self.keep_models:
             self.run_to_keep()
@@ -97,9 +111,9 @@ class Choices:
     def run_to_keep(self) -> Job:
         """The live run, if its models can be kept."""
         if (live := lineage.live_run()) is None:
-            raise UserError("There are no models to keep yet. Start a full run first.")
+            raise UserError(gettext("There are no models to keep yet. Start a full run first."))
         if self.retrain or self.redo in {stage.name for stage in MODEL_STAGES}:
-            raise UserError("A run cannot both keep the models and train them again.")
+            raise UserError(gettext("A run cannot both keep the models and train them again."))
         made, before = lineage.artifacts_of(live.pk), Choices.of_live_run().settings
         # A stage that the live run left out has no model to keep, and may train its first.
         optional = (*RELATION_STAGES, *TRANSLATION_STAGES)
@@ -108,15 +122,19 @@ class Choices:
             is_there = {"documents", stage.name} <= made.keys()
             if not is_there or made[stage.name].recipe["version"] != stage.version:
                 raise UserError(
-                    f"The models of run {live.pk} are missing or were made by an earlier "
-                    "Termloom, so they cannot be kept. Start a full run."
+                    gettext(
+                        "The models of run {run} are missing or were made by an earlier Termloom, "
+                        "so they cannot be kept. Start a full run."
+                    ).format(run=live.pk)
                 )
         read = {name for stage in kept for name in stage.settings.split()}
         for key, value, _ in sorted(set(before.described()) - set(self.settings.described())):
             if {key, key.partition(".")[0]} & read:
                 raise UserError(
-                    f"The models to keep were trained with {key}={value}. "
-                    "Leave it so, or start a full run."
+                    gettext(
+                        "The models to keep were trained with {key}={value}. Leave it so, "
+                        "or start a full run."
+                    ).format(key=key, value=value)
                 )
         return live
 

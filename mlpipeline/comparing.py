@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
+from django.utils.translation import gettext, gettext_noop
 
 from curation.relations import all_edges
 from curation.verdicts import Triple
@@ -18,7 +19,14 @@ from mlpipeline.artifacts import Report
 from mlpipeline.models import Comparison
 from mlpipeline.stages import tables
 
-KINDS = ("terms gained", "terms lost", "merges", "splits", "relations gained", "relations lost")
+KINDS = (
+    gettext_noop("terms gained"),
+    gettext_noop("terms lost"),
+    gettext_noop("merges"),
+    gettext_noop("splits"),
+    gettext_noop("relations gained"),
+    gettext_noop("relations lost"),
+)
 SIZES = ("terms", "concepts", "mentions", "relations")
 # A version is held if it lacks this share of the terms, concepts or mentions,
 MOST_LOST = 0.2
@@ -148,7 +156,11 @@ def compare(old: GraphVersion | None, new: GraphVersion) -> Comparison:
 def changes(comparison: Comparison, kind: str, offset: int, limit: int) -> list[Change] | None:
     """Those with most mentions first. None once the lists have been pruned."""
     if kind not in KINDS:
-        raise UserError(f"'{kind}' is not one of: {', '.join(KINDS)}.")
+        raise UserError(
+            gettext("'{kind}' is not one of: {choices}.").format(
+                kind=kind, choices=", ".join(KINDS)
+            )
+        )
     if (artifact := lineage.artifact_store().get(comparison.artifact)) is None:
         return None
     rows = artifact.rows(kind, offset, limit).rows()

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Container
 from typing import Any
 
+from django.utils.translation import gettext
+
 from curation.gold import labels, marked, versions
 from curation.models import GoldSet, GoldVersion
 from kg import jobs
@@ -28,10 +30,10 @@ def frozen_to_learn(
     """Freezes the set if it has changed, since only frozen gold may train a model."""
     # Whatever its language, a misspelt setting is refused before anything is frozen.
     if not config.for_gold("en", overrides).tagger.steps:
-        raise UserError("Setting 'tagger.steps' must be above 0.")
+        raise UserError(gettext("Setting 'tagger.steps' must be above 0."))
     version = versions.freeze(author, gold_set)
     if not version.statistics["spans"]:
-        raise UserError(f"{version} has no spans to learn from.")
+        raise UserError(gettext("{version} has no spans to learn from.").format(version=version))
     return version
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.utils.translation import gettext, gettext_noop
 
 from curation.mapping import queueing
 from curation.mapping.entries import EXACT, vocabulary_of
@@ -36,9 +37,11 @@ def create_suggesting(vocabulary: int, concepts: Collection[int], author: User |
         require(author, Role.CURATOR)
     name = vocabulary_of(vocabulary).name
     if not _listed(vocabulary).exists():
-        raise UserError(f"{name} has no ids, so there is nothing to map to.")
+        raise UserError(
+            gettext("{name} has no ids, so there is nothing to map to.").format(name=name)
+        )
     if not concepts:
-        raise UserError("Choose at least one concept.")
+        raise UserError(gettext("Choose at least one concept."))
     arguments = {"vocabulary": vocabulary, "concepts": sorted(concepts)}
     return jobs.create("map", f"Suggest mappings to {name}", suggest, author, **arguments)
 
@@ -112,7 +115,7 @@ def suggest(reporter: jobs.Reporter, vocabulary: int, concepts: list[int]) -> di
     from mlpipeline.synonyms.nearest_entries import Entries
 
     pruning.wait_until_done()
-    reporter.step("Read the vocabulary")
+    reporter.step(gettext_noop("Read the vocabulary"))
     with database.snapshot():
         version, source = store.live_version_id() or 0, vocabulary_of(vocabulary)
         listed, families = list(_listed(vocabulary)), _families(version, concepts)
@@ -126,7 +129,7 @@ def suggest(reporter: jobs.Reporter, vocabulary: int, concepts: list[int]) -> di
         encode, known = encoder.encode, _vectors(reporter, model, encoder, [n for _, n in listed])
         vectors = np.concatenate([known, encode([name for _, name in learned])])
     entries, done = Entries(listed, learned, vectors), 0
-    reporter.step("Find the nearest entries")
+    reporter.step(gettext_noop("Find the nearest entries"))
     for chunk in database.chunks(families.values(), CONCEPTS_AT_ONCE):
         names = [name for family in chunk for name in _names(family)]
         found = entries.nearest(names, encode and encode(names), SUGGESTED)

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from curation.regrouping import statements
 from curation.terms.rules import rules_of
 from kg import database
@@ -134,16 +136,18 @@ def _described(version: int, text: str, spans: Sequence[Span]) -> list[Found]:
 def mark_text(text: str) -> Marking:
     """Offsets are code points. The longest term wins, as in a run."""
     if not text.strip():
-        raise UserError("Give a text to mark.")
+        raise UserError(gettext("Give a text to mark."))
     if len(text) > LONGEST_TEXT:
         raise UserError(
-            f"The text has {len(text):,} characters and the limit is {LONGEST_TEXT:,}."
-            " Mark it in parts, or import it as a corpus."
+            gettext(
+                "The text has {count:,} characters and the limit is {most:,}. Mark it in "
+                "parts, or import it as a corpus."
+            ).format(count=len(text), most=LONGEST_TEXT)
         )
     sentences = list(split_sentences(text, language_of(text), 0))
     with database.snapshot():
         if (version := store.live_version_id()) is None:
-            raise UserError("There is no graph yet. Start a run first.")
+            raise UserError(gettext("There is no graph yet. Start a run first."))
         members = _members(version, _keys(text, sentences))
         seeds = {identity: member for identity, member in members.items() if _is_fit_seed(member)}
         marked = _described(version, text, _with_the_graph(text, sentences, members))

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 
 from kg.models import Job
 
@@ -61,12 +62,12 @@ class VersionEvent(models.Model):
     """Append-only, and kept when the version is pruned."""
 
     class Action(models.TextChoices):
-        PUBLISHED = "published", "went live"
-        HELD = "held", "was held for an admin"
-        APPROVED = "approved", "was published by an admin"
-        DISCARDED = "discarded", "was discarded"
-        SUPERSEDED = "superseded", "gave way to a newer run"
-        RESTORED = "restored", "was rolled back to"
+        PUBLISHED = "published", gettext_lazy("went live")
+        HELD = "held", gettext_lazy("was held for an admin")
+        APPROVED = "approved", gettext_lazy("was published by an admin")
+        DISCARDED = "discarded", gettext_lazy("was discarded")
+        SUPERSEDED = "superseded", gettext_lazy("gave way to a newer run")
+        RESTORED = "restored", gettext_lazy("was rolled back to")
 
     GOING_LIVE = (Action.PUBLISHED, Action.APPROVED, Action.RESTORED)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.db.models import Sum
 from django.db.models.functions import Length
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from curation import log
 from kg.models import Document, Graph, Job, Source
@@ -17,7 +18,12 @@ from mlpipeline.publishing import PUBLISHED
 from mlpipeline.sources import SOURCES, Selection
 from mlpipeline.stages import PUBLISH, STAGES, TITLES
 
-RUN, EXTEND, REUSE, KEEP = "run", "only what is new", "reused", "kept"
+RUN, EXTEND, REUSE, KEEP = (
+    "run",
+    gettext_noop("only what is new"),
+    gettext_noop("reused"),
+    gettext_noop("kept"),
+)
 SENTENCES_PER_DOCUMENT = 6
 # A stage whose every output is a few rows still takes this long.
 LEAST_SECONDS = 0.3

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation.gold import labels, marked, sets
 from curation.models import GoldDocument, GoldSet, Passage, Prediction
 from curation.models.gold import Machine
@@ -26,7 +29,7 @@ Doubts = dict[int, Sequence[tuple[Span, float]]]
 
 def create_prediction(gold_set: GoldSet, machine: str, author: User | None = None) -> Job:
     if machine not in Machine.values:
-        raise UserError("Choose the dictionary or the tagger.")
+        raise UserError(_("Choose the dictionary or the tagger."))
     title = f"Mark {gold_set} with {Machine(machine).label}"
     return jobs.create("predict", title, predict, author, gold_set_id=gold_set.pk, machine=machine)
 
@@ -90,7 +93,7 @@ def _tagged(
         for pk, each in documents.items()
         if each.document.text_hash not in trained_on
     }
-    reporter.step("Tag")
+    reporter.step(gettext_noop("Tag"))
     folder = artifact.folder / tables.MODEL_FOLDER
     tagger, marker = open_tagger(folder), Marker(Lexicon.of(folder))
     texts = {pk: record.text for pk, record in unseen.items()}

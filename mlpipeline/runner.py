@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from kg import database, jobs
 from mlpipeline import lineage, model_records, progress, pruning
@@ -34,7 +35,7 @@ class Runner:
 
     def read_sources(self, *names: str, selection: Selection = EVERYTHING) -> None:
         """A resumed job goes on with the tables that it began with."""
-        self.reporter.step("Read the sources")
+        self.reporter.step(gettext_noop("Read the sources"))
         job = self.reporter.job
         reads = list(SourceRead.objects.filter(job=job, name__in=names))
         if len(reads) < len(names) or not all(self.store.get(r.artifact) for r in reads):

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from django.db import IntegrityError
+from django.utils.translation import gettext as _
 
 from curation import log
 from kg import database, jobs
@@ -35,7 +36,7 @@ def _as_the_only_run(author: User | None) -> Iterator[None]:
             yield
     except IntegrityError as error:
         raise UserError(
-            "A run is in progress. Wait for it, or cancel it on the Runs page."
+            _("A run is in progress. Wait for it, or cancel it on the Runs page.")
         ) from error
 
 
@@ -65,9 +66,13 @@ def resume_run(job: Job, author: User | None = None) -> Job:
     """Queue a cancelled, interrupted or failed run again, at its first unfinished stage."""
     with _as_the_only_run(author):
         if job != lineage.latest_run():
-            raise UserError("Only the newest run can be resumed. Start a new one.")
+            raise UserError(_("Only the newest run can be resumed. Start a new one."))
         if not jobs.reopen(job):
-            raise UserError(f"Run {job.pk} is {job.status}, so there is nothing to resume.")
+            raise UserError(
+                _("Run {run} is {status}, so there is nothing to resume.").format(
+                    run=job.pk, status=_(job.status)
+                )
+            )
         jobs.Reporter(job).log(f"Resumed by {author.username if author else 'the command line'}.")
     return job
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation.gold import labels, marked, versions
 from curation.models import GoldSet, GoldVersion
@@ -65,7 +66,7 @@ def score(
     gold = {pk: [mark.span for mark in own] for pk, own in marked.frozen(version).items()}
     documents = marked.documents_of(version.gold_set)
     texts = {pk: documents[pk].document.text for pk in gold}
-    reporter.step("Read the names")
+    reporter.step(gettext_noop("Read the names"))
     silver = Silver(
         names_from(_entries(sources.Selection(None, vocabularies, gold_sets), {*texts.values()}))
     )
@@ -76,7 +77,7 @@ def score(
         }
         return [Span(*span[:2], label) for span in spans if (label := label_of[span.label])]
 
-    reporter.step("Match")
+    reporter.step(gettext_noop("Match"))
     plain, ruled = {}, {}
     for done, (pk, text) in enumerate(texts.items()):
         reporter.progress(done, len(texts))

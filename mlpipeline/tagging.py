@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext, gettext_noop
+
 from kg import database, jobs
 from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import write_annotated
@@ -43,7 +45,9 @@ def create_tagging(file_format: str, author: User) -> Job:
     """With the latest tagger. The caller adds the files."""
     require(author, Role.CURATOR)
     if file_format not in FORMATS:
-        raise UserError(f"Choose one of the formats: {', '.join(FORMATS)}.")
+        raise UserError(
+            gettext("Choose one of the formats: {choices}.").format(choices=", ".join(FORMATS))
+        )
     return jobs.create("tag", "Tag documents", tag, author, files=[], file_format=file_format)
 
 
@@ -58,7 +62,7 @@ def tag(
     if not model and latest_tagger() is None:
         raise UserError("No tagger has been trained yet. Start a run first, or name a model.")
     counts = Counter(documents=0, spans=0)
-    reporter.step("Tag")
+    reporter.step(gettext_noop("Tag"))
 
     @cache
     def opened(folder: str | Path) -> tuple[Tagger, Marker]:

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation import replay
 from kg import jobs
 from kg.errors import UserError
@@ -25,9 +28,13 @@ def _in_role(role: str, run: int | None) -> GraphVersion:
     """Naming the run makes a second click, or a stale page, harmless."""
     version = kept().get(role)
     if version is None:
-        raise UserError(f"There is no {role} version.")
+        raise UserError(_("There is no {role} version.").format(role=_(role)))
     if run not in (None, version.job_id):
-        raise UserError(f"The {role} version is that of run {version.job_id}, not of run {run}.")
+        raise UserError(
+            _("The {role} version is that of run {other}, not of run {run}.").format(
+                role=_(role), other=version.job_id, run=run
+            )
+        )
     return version
 
 
@@ -54,7 +61,7 @@ def create_discard(run: int | None = None, author: User | None = None) -> Job:
 
 
 def _switch(reporter: jobs.Reporter, role: str, run: int, action: str) -> dict[str, Any]:
-    reporter.step("Apply the latest decisions")
+    reporter.step(gettext_noop("Apply the latest decisions"))
     with changing_versions():
         version = _in_role(role, run)
         publishing.go_live(reporter, version, action, reporter.job.author)
@@ -72,7 +79,7 @@ def approve(reporter: jobs.Reporter, run: int) -> dict[str, Any]:
 
 
 def discard(reporter: jobs.Reporter, run: int) -> dict[str, Any]:
-    reporter.step("Delete the version")
+    reporter.step(gettext_noop("Delete the version"))
     with changing_versions(), store.graph_lock():
         _in_role("held", run)
         publishing.drop_held(Action.DISCARDED, reporter.job.author)
@@ -84,7 +91,9 @@ def _pair(old: int, new: int) -> tuple[GraphVersion, GraphVersion]:
     by_run = {version.job_id: version for version in kept().values()}
     if old == new or not {old, new} <= by_run.keys():
         runs = ", ".join(map(str, sorted(by_run))) or "none"
-        raise UserError(f"Choose two of the runs whose versions are kept: {runs}.")
+        raise UserError(
+            _("Choose two of the runs whose versions are kept: {runs}.").format(runs=runs)
+        )
     return by_run[old], by_run[new]
 
 
@@ -98,7 +107,7 @@ def create_comparison(old: int, new: int, author: User | None = None) -> Job:
 
 
 def compare(reporter: jobs.Reporter, old: int, new: int) -> dict[str, Any]:
-    reporter.step("Compare")
+    reporter.step(gettext_noop("Compare"))
     pruning.wait_until_done()
     with changing_versions():
         pair = _pair(old, new)

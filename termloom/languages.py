@@ -56,6 +56,18 @@ def word(stored: object) -> str:
     return translation.gettext(str(stored))
 
 
+@register.filter
+def relation_name(name: str) -> str:
+    """A built-in relation in the page's language. One that a user has named stays as it is."""
+    return translation.pgettext("relation", name)
+
+
+@register.filter
+def reason(stored: str) -> str:
+    """Why a question is asked. A rule may follow it, after a colon."""
+    return translation.gettext(": ").join(map(word, stored.split(": ")))
+
+
 @cache
 def _catalogue_version() -> str:
     files = sorted(Path(settings.LOCALE_PATHS[0]).glob("*/LC_MESSAGES/djangojs.mo"))

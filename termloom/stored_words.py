@@ -3,7 +3,7 @@
 Pages translate them with the `word` filter.
 """
 
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, pgettext_lazy
 
 WORDS = [
     # Statuses of concepts
@@ -20,6 +20,7 @@ WORDS = [
     # Kinds of source
     gettext_noop("corpus"),
     gettext_noop("vocabulary"),
+    gettext_noop("triples"),
     # What an entry is to a concept
     gettext_noop("exact"),
     gettext_noop("broader"),
@@ -60,6 +61,87 @@ WORDS = [
     gettext_noop("texts whose tabs, line breaks or control characters became spaces"),
     gettext_noop("cells that got an apostrophe, lest a spreadsheet run them"),
     gettext_noop("texts whose | became ¦"),
+    # Sides of documents
+    gettext_noop("train"),
+    gettext_noop("dev"),
+    gettext_noop("test"),
+    # Sources of relations
+    gettext_noop("curated"),
+    gettext_noop("imported"),
+    gettext_noop("predicted"),
+    # Roles of versions
+    gettext_noop("held"),
+    gettext_noop("live"),
+    gettext_noop("previous"),
+    # Rulings on an edit
+    gettext_noop("apply"),
+    gettext_noop("dismiss"),
+    # One of a queue's items
+    gettext_noop("synonym pair"),
+    gettext_noop("boundary dispute"),
+    gettext_noop("new term"),
+    gettext_noop("mapping"),
+    gettext_noop("relation"),
+    gettext_noop("translation"),
+    # What versions are compared by
+    gettext_noop("terms"),
+    gettext_noop("concepts"),
+    gettext_noop("mentions"),
+    gettext_noop("mentions"),
+    gettext_noop("synonyms"),
+    # What a model is trained on
+    gettext_noop("documents"),
+    gettext_noop("gold"),
+    gettext_noop("texts"),
+    gettext_noop("labels"),
+    gettext_noop("unlabelled"),
+    # Columns of a preview
+    gettext_noop("Line"),
+    gettext_noop("Subject"),
+    gettext_noop("Verdict"),
+    gettext_noop("Object"),
+    # Why a question is asked
+    gettext_noop("The dictionary has the shorter and the tagger the longer"),
+    gettext_noop("The dictionary has the longer and the tagger the shorter"),
+    gettext_noop("The tagger marks the shorter in some sentences and the longer in others"),
+    gettext_noop("The longer is the noun phrase around the shorter"),
+    gettext_noop("Dropped by cleaning"),
+    gettext_noop("They differ in Greek letter"),
+    gettext_noop("They differ in number or letter"),
+    gettext_noop("They differ in the order of their numbers or sides"),
+    gettext_noop("They differ in laterality"),
+    gettext_noop("They differ in hyper/hypo"),
+    gettext_noop("They differ in negation"),
+    gettext_noop("They differ in a symbol"),
+    # Rules of cleaning
+    gettext_noop("permutation"),
+    gettext_noop("A name turned round at a comma, when its id also has it in running order."),
+    gettext_noop("no letters"),
+    gettext_noop("Only digits and signs."),
+    gettext_noop("too short"),
+    gettext_noop("One character, or two that are neither a symbol nor Chinese."),
+    gettext_noop("unmatched bracket"),
+    gettext_noop("A bracket is opened and not closed, or the reverse."),
+    gettext_noop("common word"),
+    gettext_noop("A verb, a function word or a frequent adjective, such as 'will' or 'high'."),
+    gettext_noop("acronym"),
+    gettext_noop("A bare acronym. seeds.acronyms keeps a seed; a new one needs a definition."),
+    gettext_noop("too long"),
+    gettext_noop("Over 8 words."),
+    gettext_noop("punctuation"),
+    gettext_noop("It begins or ends with a sign, or runs over a comma, a slash or a bracket."),
+    gettext_noop("not one noun phrase"),
+    gettext_noop("It holds a word such as 'and', or ends with one such as 'of'."),
+    gettext_noop("does not end in a noun"),
+    gettext_noop("Its last word is an adjective or a verb, and ends no seed term."),
+    gettext_noop("only part of names"),
+    gettext_noop("An everyday word that seeds use in longer names, such as 'acid'."),
+    gettext_noop("no noun phrase in its sentence"),
+    gettext_noop("With discovery.noun_phrases: the parser found none there."),
+    gettext_noop("low confidence"),
+    gettext_noop("No prediction of it reaches discovery.min_confidence."),
+    gettext_noop("seldom predicted"),
+    gettext_noop("It is written over discovery.max_match_ratio times as often as predicted."),
     # Django's own, which its Chinese lacks
     gettext_noop("- Select an option -"),
     # Faults of the machine
@@ -67,4 +149,27 @@ WORDS = [
     gettext_noop("The server's disk is full or failing."),
     gettext_noop("The database is busy."),
     gettext_noop("The database cannot be reached."),
+]
+
+# The built-in ones, for the `relation_name` filter.
+RELATIONS = [
+    pgettext_lazy("relation", "is a"),
+    pgettext_lazy("relation", "reverse is a"),
+    pgettext_lazy("relation", "part of"),
+    pgettext_lazy("relation", "reverse part of"),
+    pgettext_lazy("relation", "may treat"),
+    pgettext_lazy("relation", "reverse may treat"),
+    pgettext_lazy("relation", "involved in"),
+    pgettext_lazy("relation", "reverse involved in"),
+    pgettext_lazy("relation", "found in taxon"),
+    pgettext_lazy("relation", "reverse found in taxon"),
+    pgettext_lazy("relation", "active ingredient in"),
+    pgettext_lazy("relation", "reverse active ingredient in"),
+    pgettext_lazy("relation", "expressed in"),
+    pgettext_lazy("relation", "reverse expressed in"),
+    pgettext_lazy("relation", "may cause"),
+    pgettext_lazy("relation", "reverse may cause"),
+    pgettext_lazy("relation", "encoded by"),
+    pgettext_lazy("relation", "reverse encoded by"),
+    pgettext_lazy("relation", "significant drug interaction"),
 ]

@@ -4,6 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from curation.feedback import card, decisions, spans, synonyms
 from curation.feedback.documents import Sieve
 from curation.feedback.relation_examples import relation_examples
@@ -37,12 +39,12 @@ def create_feedback_export(
 def export_feedback(reporter: jobs.Reporter, output: str, scope: Any = None) -> dict[str, Any]:
     sieve, losses, limit = Sieve(), Counter[str](), Scope(**scope or {})
     with replacing_files_in(Path(output)) as folder:
-        reporter.step("Writing gold spans")
+        reporter.step(gettext_noop("Writing gold spans"))
         gold, in_gold = (
             ([], set[int]()) if limit else _write_gold(folder, sieve, reporter.job.author, losses)
         )
         with reporting_snapshot(reporter) as step:
-            step("Writing decisions")
+            step(gettext_noop("Writing decisions"))
             version = store.live_version_id() or 0
             chosen = decisions.standing(version, limit)
             pairs = list(decisions.each(chosen, Verdict.SAME, *APART))

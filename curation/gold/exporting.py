@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from curation.gold import blindness, label_maps, marked, related
 from curation.models import GoldSet
@@ -94,7 +94,7 @@ def export_gold(
     split: bool = False,
     mapping: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
-    reporter.step("Writing")
+    reporter.step(gettext_noop("Writing"))
     gold_set, losses = GoldSet.objects.get(pk=gold_set_id), Counter[str]()
     label_maps.check(mapping or {}, gold_set.label_names + gold_set.relation_names)
     with database.snapshot():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from curation.gold import imported_ratings, label_maps, labels, marked, versions
 from curation.gold.import_files import Options, dated, doubts, prepared
@@ -45,7 +45,7 @@ def import_gold(
     reporter: jobs.Reporter, name: str, files: list[str], table: str = "", **options: Any
 ) -> dict[str, Any]:
     """`options` are the fields of `Options`."""
-    reporter.step("Reading")
+    reporter.step(gettext_noop("Reading"))
     losses: Losses = Counter()
     # Only a command line says in which order files come.
     in_order = reporter.job.author is None and all(Path(file).is_file() for file in files)

@@ -5,6 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation.graph_export import bios, graphml, kgx, mappings, obo, scispacy, skos, tables
 from curation.graph_export.records import Detail, GraphRecords
 from curation.scope import WHOLE, Scope
@@ -31,31 +34,53 @@ _OF_TERMS = (Detail.COUNTS, Detail.ORIGINS, Detail.SENSES, *_MAPPINGS)
 _AND_CHECKS = (*_OF_TERMS, Detail.CHECKS)
 _AND_LANGUAGES = (*_AND_CHECKS, Detail.LANGUAGES)
 FORMATS = {
-    "tsv": Format("TSV", "spreadsheets and scripts", tables.write_tsv, "", _MAPPINGS),
-    "parquet": Format("Parquet", "polars, pandas and DuckDB", tables.write_parquet, "", _MAPPINGS),
-    "bios": Format("BIOS-style tables", "scripts that split at |", bios.write, "", _OF_TERMS),
-    "obo": Format("OBO", "Protégé and ontology tools", obo.write, "graph.obo", _AND_LANGUAGES),
-    "skos": Format("SKOS Turtle", "triple stores", skos.write, "graph.ttl", _AND_CHECKS),
-    "kgx": Format("KGX TSV", "Biolink graphs and Neo4j", kgx.write, "", _AND_LANGUAGES),
+    "tsv": Format("TSV", gettext_noop("spreadsheets and scripts"), tables.write_tsv, "", _MAPPINGS),
+    "parquet": Format(
+        "Parquet", gettext_noop("polars, pandas and DuckDB"), tables.write_parquet, "", _MAPPINGS
+    ),
+    "bios": Format(
+        gettext_noop("BIOS-style tables"),
+        gettext_noop("scripts that split at |"),
+        bios.write,
+        "",
+        _OF_TERMS,
+    ),
+    "obo": Format(
+        "OBO", gettext_noop("Protégé and ontology tools"), obo.write, "graph.obo", _AND_LANGUAGES
+    ),
+    "skos": Format(
+        "SKOS Turtle", gettext_noop("triple stores"), skos.write, "graph.ttl", _AND_CHECKS
+    ),
+    "kgx": Format(
+        "KGX TSV", gettext_noop("Biolink graphs and Neo4j"), kgx.write, "", _AND_LANGUAGES
+    ),
     "graphml": Format(
-        "GraphML", "Cytoscape, Gephi and networkx", graphml.write, "graph.graphml", _AND_LANGUAGES
+        "GraphML",
+        gettext_noop("Cytoscape, Gephi and networkx"),
+        graphml.write,
+        "graph.graphml",
+        _AND_LANGUAGES,
     ),
     "scispacy": Format(
-        "scispaCy", "entity linking", scispacy.write, "scispacy.jsonl", tuple(Detail)
+        "scispaCy", gettext_noop("entity linking"), scispacy.write, "scispacy.jsonl", tuple(Detail)
     ),
-    "sssom": Format("SSSOM", "the mappings to vocabularies", mappings.write, "mappings.sssom.tsv"),
+    "sssom": Format(
+        "SSSOM", gettext_noop("the mappings to vocabularies"), mappings.write, "mappings.sssom.tsv"
+    ),
 }
 
 
 def format_named(name: str) -> Format:
     if name not in FORMATS:
-        raise UserError(f"Choose one of the formats {', '.join(FORMATS)}.")
+        raise UserError(
+            _("Choose one of the formats {choices}.").format(choices=", ".join(FORMATS))
+        )
     return FORMATS[name]
 
 
 def version_to_export() -> int:
     if (version := store.live_version_id()) is None:
-        raise UserError("There is no graph yet. Start a run first.")
+        raise UserError(_("There is no graph yet. Start a run first."))
     return version
 
 

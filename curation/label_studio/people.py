@@ -41,10 +41,14 @@ def named(name: str) -> StudioAccount:
         if name.lower() in (account.email.lower(), f"{account.email.lower()}:{account.number}")
     ]
     if not found:
-        raise UserError(f"No account '{name}' is known. A push or a pull finds new ones.")
+        raise UserError(
+            _("No account '{name}' is known. A push or a pull finds new ones.").format(name=name)
+        )
     if len(found) > 1:
         raise UserError(
-            f"Several accounts have that email. Add the number: {name}:{found[0].number}"
+            _("Several accounts have that email. Add the number: {name}:{number}").format(
+                name=name, number=found[0].number
+            )
         )
     return found[0]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation.label_studio import connection, people, projects
 from curation.label_studio.questions import KEY, Question, Questions, key_of, subject_of
@@ -39,7 +40,7 @@ def push(reporter: jobs.Reporter, gold_set_id: int | None, limit: int) -> dict[s
         people.accounts(studio.emails())
         project = StudioProject.objects.get_or_create(gold_set_id=gold_set_id)[0]
         questions = projects.questions_of(project)
-        reporter.step("Preparing the tasks")
+        reporter.step(gettext_noop("Preparing the tasks"))
         wanted = {}
         for question in questions.open(limit):
             wanted[question.subject] = question
@@ -93,7 +94,7 @@ class _Push:
         self._add(new)
         if new or changed:  # Label Studio has given these tasks the project's number of raters.
             tasks = self._tasks()
-        self.reporter.step("Updating tasks")
+        self.reporter.step(gettext_noop("Updating tasks"))
         updated = 0
         for done, (subject, task) in enumerate(tasks):
             self.reporter.progress(done, len(tasks))
@@ -105,7 +106,7 @@ class _Push:
         return {"added": len(new), "updated": updated, "settings_changed": len(changed)}
 
     def _tasks(self) -> list[tuple[str, RemoteTask]]:
-        self.reporter.step("Reading the project")
+        self.reporter.step(gettext_noop("Reading the project"))
         found = []
         for task in self.studio.tasks(self.there.id):
             if subject := subject_of(self.project, task):
@@ -114,7 +115,7 @@ class _Push:
         return found
 
     def _add(self, new: list[Question]) -> None:
-        self.reporter.step("Adding tasks")
+        self.reporter.step(gettext_noop("Adding tasks"))
         for number, chunk in enumerate(database.chunks(new, TASKS_PER_CALL)):
             self.reporter.progress(number * TASKS_PER_CALL, len(new))
             tasks = [

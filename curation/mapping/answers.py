@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext, gettext_noop
+
 from curation import answering, log, queue
 from curation.answering import Details
 from curation.mapping.entries import MATCHES, heading, stating, vocabulary_of
@@ -15,7 +17,7 @@ from kg.models import Term, VocabularyEntry
 from termloom.accounts.models import User
 
 QUEUE = queue.MAPPINGS
-ANSWERS = MATCHES | {Verdict.UNSURE.value: "unsure"}
+ANSWERS = MATCHES | {Verdict.UNSURE.value: gettext_noop("unsure")}
 
 
 def subject_of(term: int, vocabulary: int) -> str:
@@ -27,7 +29,7 @@ def parts_of(subject: str) -> tuple[int, int]:
     question, _, vocabulary = subject.rpartition(":")
     [term] = answering.ids_in(question, QUEUE, 1)
     if not answering.ID.fullmatch(vocabulary) or not Term.objects.filter(pk=term).exists():
-        raise UserError("That is not a question of this queue.")
+        raise UserError(gettext("That is not a question of this queue."))
     return term, int(vocabulary)
 
 
@@ -53,7 +55,7 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
 def answer_mapping(user: User, subject: str, answer: str, details: Details) -> int:
     with log.deciding(user) as version:
         if answer not in ANSWERS:
-            raise UserError("That is not one of the answers.")
+            raise UserError(gettext("That is not one of the answers."))
         answer = encoded(subject, answer, details)
         proposed = statements_for(version, subject, answer)
         return answering.record_answer(version, user, subject, answer, proposed, details)

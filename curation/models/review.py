@@ -2,17 +2,18 @@
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from curation.verdicts import Verdict
 from kg.models import GraphVersion, Term
 
 
 class Status(models.TextChoices):
-    WAITING = "waiting", "waiting for other raters"
-    STANDING = "standing", "in effect"
-    DISPUTED = "disputed", "waiting for an adjudicator"
-    OVERRULED = "overruled"
-    UNDONE = "undone"
+    WAITING = "waiting", gettext_lazy("waiting for other raters")
+    STANDING = "standing", gettext_lazy("in effect")
+    DISPUTED = "disputed", gettext_lazy("waiting for an adjudicator")
+    OVERRULED = "overruled", pgettext_lazy("decision", "Overruled")
+    UNDONE = "undone", pgettext_lazy("decision", "Undone")
 
 
 LIVE = (Status.WAITING, Status.STANDING, Status.DISPUTED)
@@ -22,26 +23,26 @@ class Judgement(models.Model):
     """One act of one person. Rows are never changed or deleted; ids are in commit order."""
 
     class Action(models.TextChoices):
-        ANSWER = "answer"
-        MERGE = "merge"
-        SPLIT = "split"
-        MOVE = "move"
-        ADD = "add", "add a term"
-        REJECT = "reject", "not a term"
-        PREFER = "prefer", "set the preferred term"
-        RETYPE = "retype", "set the types"
-        RESTORE = "restore", "restore a dropped term"
-        CREATE = "create", "create a concept"
-        STATUS = "status", "set the status"
-        DEFINE = "define"
-        NOTE = "note"
-        PARENT = "parent", "set a parent"
-        UNPARENT = "unparent", "remove a parent"
-        MAP = "map"
-        RELATE = "relate", "decide a relation"
-        RULING = "ruling"
-        UNDO = "undo"
-        RECOUNT = "recount", "lower the number of raters"
+        ANSWER = "answer", pgettext_lazy("judgement", "Answer")
+        MERGE = "merge", pgettext_lazy("judgement", "Merge")
+        SPLIT = "split", pgettext_lazy("judgement", "Split")
+        MOVE = "move", pgettext_lazy("judgement", "Move")
+        ADD = "add", gettext_lazy("add a term")
+        REJECT = "reject", gettext_lazy("not a term")
+        PREFER = "prefer", gettext_lazy("set the preferred term")
+        RETYPE = "retype", gettext_lazy("set the types")
+        RESTORE = "restore", gettext_lazy("restore a dropped term")
+        CREATE = "create", gettext_lazy("create a concept")
+        STATUS = "status", gettext_lazy("set the status")
+        DEFINE = "define", pgettext_lazy("judgement", "Define")
+        NOTE = "note", pgettext_lazy("judgement", "Note")
+        PARENT = "parent", gettext_lazy("set a parent")
+        UNPARENT = "unparent", gettext_lazy("remove a parent")
+        MAP = "map", pgettext_lazy("judgement", "Map")
+        RELATE = "relate", gettext_lazy("decide a relation")
+        RULING = "ruling", pgettext_lazy("judgement", "Ruling")
+        UNDO = "undo", pgettext_lazy("judgement", "Undo")
+        RECOUNT = "recount", gettext_lazy("lower the number of raters")
 
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     action = models.CharField(max_length=12, choices=Action)
@@ -115,14 +116,14 @@ class ReviewItem(models.Model):
         IMPLIED = "implied"
 
     class Band(models.TextChoices):
-        NEAR = "near", "in the band"
-        ABOVE = "above", "above the band"
-        BELOW = "below", "below the band"
-        AUDIT = "audit", "sampled automatic merges"
-        IMPORTED = "imported", "imported from SSSOM"
-        WRITTEN = "written", "written as if the same"
-        JOINING = "joining", "would join an approved concept"
-        LEAVING = "leaving", "would leave an approved concept"
+        NEAR = "near", gettext_lazy("in the band")
+        ABOVE = "above", gettext_lazy("above the band")
+        BELOW = "below", gettext_lazy("below the band")
+        AUDIT = "audit", gettext_lazy("sampled automatic merges")
+        IMPORTED = "imported", gettext_lazy("imported from SSSOM")
+        WRITTEN = "written", gettext_lazy("written as if the same")
+        JOINING = "joining", gettext_lazy("would join an approved concept")
+        LEAVING = "leaving", gettext_lazy("would leave an approved concept")
 
     version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
     queue = models.ForeignKey(Queue, models.PROTECT, db_index=False)

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation.models import Release
 from kg import jobs
 from kg.errors import UserError
@@ -55,7 +58,7 @@ def faults(release: Release, paths: Iterable[str]) -> Iterator[str]:
 
 def release_named(name: str) -> Release:
     if (release := Release.objects.filter(name=name).first()) is None:
-        raise UserError(f"There is no release named '{name}'.")
+        raise UserError(_("There is no release named '{name}'.").format(name=name))
     return release
 
 
@@ -66,7 +69,7 @@ def create_verification(release: Release, author: User | None = None) -> Job:
 def verify(reporter: jobs.Reporter, name: str) -> dict[str, Any]:
     """Fails, naming the files, unless the release is as it was made."""
     release, found = release_named(name), list[str]()
-    reporter.step("Checking")
+    reporter.step(gettext_noop("Checking"))
     paths = sorted({*checksums(release), *paths_in(release.folder)})
     for done, path in enumerate(paths):
         reporter.progress(done, len(paths))
@@ -78,9 +81,13 @@ def verify(reporter: jobs.Reporter, name: str) -> dict[str, Any]:
 
 def file_of(release: Release, path: str) -> Path:
     if path not in checksums(release):
-        raise UserError(f"Release {release} has no such file.")
+        raise UserError(_("Release {release} has no such file.").format(release=release))
     if not (release.folder / path).is_file():
-        raise UserError(f"Release {release} has lost {path}. Restore it from a backup.")
+        raise UserError(
+            _("Release {release} has lost {path}. Restore it from a backup.").format(
+                release=release, path=path
+            )
+        )
     return release.folder / path
 
 

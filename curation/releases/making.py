@@ -11,6 +11,8 @@ from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import graph_export, log
 from curation.graph_export.tables import TABLES
@@ -46,7 +48,9 @@ def create_release(
         require(user, Role.ADMIN)
     _check_name(name)
     if len(notes) > MAX_NOTES_LENGTH or not is_text(notes):
-        raise UserError(f"Notes are plain text of at most {MAX_NOTES_LENGTH:,} characters.")
+        raise UserError(
+            _("Notes are plain text of at most {most:,} characters.").format(most=MAX_NOTES_LENGTH)
+        )
     for each in formats or ():
         graph_export.format_named(each)
     graph_export.version_to_export()
@@ -58,12 +62,18 @@ def create_release(
 def _check_name(name: str) -> None:
     if not re.fullmatch(NAME, name):
         raise UserError(
-            "A release's name has up to 64 letters, digits, dots, hyphens and underscores, "
-            "and begins and ends with a letter or a digit, such as 2027.1."
+            _(
+                "A release's name has up to 64 letters, digits, dots, hyphens and "
+                "underscores, and begins and ends with a letter or a digit, such as 2027.1."
+            )
         )
     # Some file systems ignore case. A folder may also outlive its row, if a backup is restored.
     if Release.objects.filter(name__iexact=name).exists() or Release(name=name).folder.exists():
-        raise UserError(f"Release {name} exists, and releases never change. Choose another name.")
+        raise UserError(
+            _("Release {name} exists, and releases never change. Choose another name.").format(
+                name=name
+            )
+        )
 
 
 def make_release(
@@ -71,7 +81,7 @@ def make_release(
 ) -> dict[str, Any]:
     release = Release(name=name)
     draft = release.folder.with_name(".draft")
-    reporter.step("Waiting for another release")
+    reporter.step(gettext_noop("Waiting for another release"))
     with jobs.lock("release"):
         _check_name(name)
         shutil.rmtree(draft, ignore_errors=True)  # What a killed process left.
@@ -90,10 +100,10 @@ def make_release(
                 "limited_to": Scope(**scope).described(),
                 **_write_graph(reporter, draft, formats, Scope(**scope)),
             }
-            reporter.step("Comparing")
+            reporter.step(gettext_noop("Comparing"))
             warnings = _compare(draft, manifest)
             (draft / SUMMARY).write_text(_summary(manifest), "utf-8", newline="")
-            reporter.step("Taking checksums")
+            reporter.step(gettext_noop("Taking checksums"))
             _seal(release, draft, manifest)
         finally:
             shutil.rmtree(draft, ignore_errors=True)

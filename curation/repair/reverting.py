@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import log, queue
 from curation.models import LIVE, Change, Decision, Judgement, Reversion, Reverted, Status
@@ -55,7 +56,7 @@ def revert(reporter: jobs.Reporter, reversion: int) -> dict[str, Any]:
     ids = list(
         revertible(own.person, own.since, until).order_by("-pk").values_list("pk", flat=True)
     )
-    reporter.step("Undoing")
+    reporter.step(gettext_noop("Undoing"))
     for done, chunk in enumerate(database.chunks(ids, JUDGEMENTS_AT_ONCE)):
         reporter.progress(done * JUDGEMENTS_AT_ONCE, len(ids))
         with log.deciding(own.admin):
@@ -78,7 +79,7 @@ def restore(reporter: jobs.Reporter, reversion: int) -> dict[str, Any]:
     admin, rows = reporter.job.author, Reverted.objects.filter(reversion=reversion, remade_as=None)
     assert admin
     ids, restored = list(rows.order_by("judgement").values_list("pk", flat=True)), 0
-    reporter.step("Restoring")
+    reporter.step(gettext_noop("Restoring"))
     for chunk in database.chunks(ids, JUDGEMENTS_AT_ONCE):
         reporter.progress(restored, len(ids))
         with log.deciding(admin) as version:

@@ -34,7 +34,9 @@ def preview(source: Source) -> dict[str, int]:
     version = store.live_version_id() or 0
     if source.kind == Source.Kind.TRIPLES:
         own = ImportedTriple.objects.filter(added_by__source=source, added_by__finished=True)
-        return {"of its triples that leave the graph at once": ends.matched(version, own).count()}
+        return {
+            _("of its triples that leave the graph at once"): ends.matched(version, own).count()
+        }
     touched = meeting(version, {source.kind: source.pk})
     if source.kind == Source.Kind.CORPUS:
         documents = _only_in(source)

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import log, queue
 from curation.answering import Details
@@ -52,7 +54,11 @@ def _chosen(written: str, answers: Mapping[str, str]) -> str:
     """The wording or the answer's own name, in any case."""
     known = {name: name for name in answers.values()} | dict(answers)
     if (found := known.get(tidy(written).casefold())) is None:
-        raise UserError(f"'{written}' is not one of: {', '.join(answers)}.")
+        raise UserError(
+            _("'{written}' is not one of: {choices}.").format(
+                written=written, choices=", ".join(answers)
+            )
+        )
     return found
 
 
@@ -60,20 +66,24 @@ def _about_concept(
     line: Line, version: int, row: Mapping[str, str], user: User, **own: Any
 ) -> None:
     if (state := lookup.by_id(version, [row[ID]]).get(row[ID])) is None:
-        raise UserError("That concept is not in the graph.")
+        raise UserError(_("That concept is not in the graph."))
     concept = line.link = state.concept_id
     line.about = state.preferred.text
     line.fingerprint = layout.of_concepts(version, [concept])[ledger.curie(concept)]
     status = row.get(ANSWER) and _chosen(row[ANSWER], layout.STATUS_ANSWERS)
     if (heir := row.get(layout.REPLACED_BY)) and status != DEPRECATED:
-        raise UserError(f"'{layout.REPLACED_BY}' goes only with the answer 'deprecate'.")
+        raise UserError(
+            _("'{column}' goes only with the answer 'deprecate'.").format(column=layout.REPLACED_BY)
+        )
     [target] = concepts_listed(version, tidy(heir)) if heir else [0]
     if status:
-        line.decisions.append(f"{status}, replaced by {ledger.curie(target)}" if target else status)
+        said = _("{status}, replaced by {heir}") if target else "{status}"
+        line.decisions.append(said.format(status=_(status), heir=ledger.curie(target)))
         line.steps.append(partial(editing.set_status, user, concept, status, target, **own))
     for column, action in ((layout.NEW_DEFINITION, editing.define), (COMMENT, editing.add_note)):
         if text := editing.checked_text(row.get(column, "")):
-            line.decisions.append(f"{'note' if column == COMMENT else 'definition'}: {text}")
+            said = _("note: {text}") if column == COMMENT else _("definition: {text}")
+            line.decisions.append(said.format(text=text))
             line.steps.append(partial(action, user, concept, text, **own))
 
 
@@ -86,9 +96,9 @@ def _about_question(
     line.about = " · ".join(texts.get(term, "?") for term in terms)
     line.fingerprint = layout.of_question(version, terms)
     if any(item.state != ReviewItem.State.OPEN for item in queue.find(version, [subject])):
-        line.fingerprint, line.problem = f"{line.fingerprint}-settled", "It has been settled."
+        line.fingerprint, line.problem = f"{line.fingerprint}-settled", _("It has been settled.")
     if not row.get(ANSWER):
-        raise UserError("There is a comment but no answer.")
+        raise UserError(_("There is a comment but no answer."))
     answer = _chosen(row[ANSWER], answers_of(kind))
     details = Details(
         type_name=row.get(layout.TYPE, ""),
@@ -100,7 +110,7 @@ def _about_question(
         correction=row.get(layout.CORRECTION, ""),
     )
     kind.encode(subject, answer, details)
-    said = kind.answers[answer], details.code, details.relation, details.correction
+    said = kind.wording(answer), details.code, details.relation, details.correction
     line.decisions.append(" ".join(filter(None, said)))
     line.steps.append(partial(kind.answer, user, subject, answer, details))
 
@@ -110,7 +120,7 @@ def _line(version: int, sheet: FilledSheet, row: Mapping[str, Any]) -> Line:
     token = hashlib.sha1(json.dumps([sheet.reviewer, said], sort_keys=True).encode()).hexdigest()
     try:
         if not row.get(ID):
-            raise UserError(f"The row has no {ID}.")
+            raise UserError(_("The row has no {id}.").format(id=ID))
         if ledger.parse_curie(row[ID]):
             evidence = {"reviewer": sheet.reviewer}
             _about_concept(line, version, row, sheet.author, batch=token, evidence=evidence)
@@ -129,13 +139,13 @@ def _lines(version: int, sheet: FilledSheet, rows: Collection[Any]) -> Iterator[
     for row in rows:
         line = _line(version, sheet, row)
         if repeats[row.get(ID)] > 1 and line.state in (READY, CHANGED):
-            line.state, line.problem = FAULTY, "Several rows are filled in for this id."
+            line.state, line.problem = FAULTY, _("Several rows are filled in for this id.")
         yield line
 
 
 def _check(user: User, sheet: FilledSheet) -> None:
     if sheet.author != user:  # Its answers may have to stay hidden from other raters.
-        raise PermissionDenied("Only the person who uploaded a sheet can see or apply it.")
+        raise PermissionDenied(_("Only the person who uploaded a sheet can see or apply it."))
 
 
 def preview(user: User, sheet: FilledSheet) -> list[Line]:
@@ -160,7 +170,7 @@ def apply(reporter: jobs.Reporter, sheet_id: int, despite: list[str]) -> dict[st
         if line.state == READY or (line.state == CHANGED and line.key in despite)
     }
     rows = [row for row in sheet.rows if row["line"] in wanted]
-    reporter.step("Deciding")
+    reporter.step(gettext_noop("Deciding"))
     for row in rows:
         reporter.progress(counts.total(), len(rows))
         try:

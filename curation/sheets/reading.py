@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
+from django.utils.translation import gettext
+
 from curation.models import FilledSheet
 from curation.sheets.layout import ANSWER, FILLED, FINGERPRINT, ID, MAX_ROWS
 from kg.errors import UserError
@@ -39,10 +41,18 @@ def _filled(file: IO[bytes], name: str) -> list[dict[str, Any]]:
 
     with zipfile.ZipFile(file) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise UserError(f"{name} unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB.")
+            raise UserError(
+                gettext("{name} unpacks to over {most} MB.").format(
+                    name=name, most=MAX_UNPACKED_BYTES // 2**20
+                )
+            )
     book = load_workbook(file, read_only=True, data_only=True)
     if not (tables := [rows for sheet in book.worksheets if (rows := _rows(sheet))]):
-        raise UserError(f"{name} has no sheet with the columns {ID} and {ANSWER}.")
+        raise UserError(
+            gettext("{name} has no sheet with the columns {id} and {answer}.").format(
+                name=name, id=ID, answer=ANSWER
+            )
+        )
     filled = (row for rows in tables for row in rows if any(map(row.get, FILLED[:4])))
     return list(islice(filled, MAX_ROWS + 1))
 
@@ -56,7 +66,15 @@ def read_sheet(user: User, file: IO[bytes], name: str, reviewer: str) -> FilledS
     except UserError:
         raise
     except Exception as error:  # The library raises whatever its parsers meet.
-        raise UserError(f"{name} cannot be read. Save it as an Excel workbook (.xlsx).") from error
+        raise UserError(
+            gettext("{name} cannot be read. Save it as an Excel workbook (.xlsx).").format(
+                name=name
+            )
+        ) from error
     if not 0 < len(rows) <= MAX_ROWS:
-        raise UserError(f"{name} must have 1 to {MAX_ROWS:,} rows that are filled in.")
+        raise UserError(
+            gettext("{name} must have 1 to {most:,} rows that are filled in.").format(
+                name=name, most=MAX_ROWS
+            )
+        )
     return FilledSheet.objects.create(author=user, name=name, reviewer=reviewer, rows=rows)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext, gettext_noop
 
 from curation import queue
 from curation.gold.blindness import visible_contexts
@@ -43,7 +44,11 @@ Row = dict[str, Any]
 def create_concept_sheet(user: User, concepts: Sequence[int]) -> Job:
     require(user, Role.CURATOR)
     if not 0 < len(concepts) <= MAX_ROWS:
-        raise UserError(f"A sheet holds 1 to {MAX_ROWS:,} concepts, not {len(concepts):,}.")
+        raise UserError(
+            gettext("A sheet holds 1 to {most:,} concepts, not {count:,}.").format(
+                most=MAX_ROWS, count=len(concepts)
+            )
+        )
     title = "Export concepts for review in a spreadsheet"
     return jobs.create("export", title, write_concepts, user, concepts=list(concepts))
 
@@ -52,7 +57,9 @@ def create_sheet(user: User, name: str, count: int, scope: Scope = WHOLE) -> Job
     """A queue's best questions, which stay in it. With no name, concepts: candidates first."""
     require(user, Role.CURATOR)
     if name not in ("", *KINDS) or not 0 < count <= MAX_ROWS:
-        raise UserError(f"Choose what to review, and 1 to {MAX_ROWS:,} rows.")
+        raise UserError(
+            gettext("Choose what to review, and 1 to {most:,} rows.").format(most=MAX_ROWS)
+        )
     if not name:
         states = scope.states(version_to_export()).alias(is_settled=~Q(status=CANDIDATE))
         chosen = states.order_by("is_settled", "-mention_count", "concept_id")[:count]
@@ -141,7 +148,7 @@ def write_concepts(reporter: jobs.Reporter, output: str, concepts: list[int]) ->
     user = reporter.job.author
     assert user
     rows: list[Row] = []
-    reporter.step("Writing")
+    reporter.step(gettext_noop("Writing"))
     for chunk in database.chunks(concepts, CONCEPTS_AT_ONCE):
         reporter.progress(len(rows), len(concepts))
         with database.snapshot():
@@ -156,7 +163,7 @@ def write_queue(
 ) -> dict[str, Any]:
     user, kind = reporter.job.author, KINDS[name]
     assert user
-    reporter.step("Writing")
+    reporter.step(gettext_noop("Writing"))
     with database.snapshot():
         version, filters = version_to_export(), queue.Filters(scope=Scope(**scope))
         rows = [

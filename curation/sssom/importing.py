@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import log, queue
 from curation.answering import Details
@@ -38,13 +40,13 @@ def create_sssom_import(
 ) -> Job:
     """Decisions need a `user`, whose answers they become."""
     if mode not in Mode.values:
-        raise UserError(f"Import mappings as {' or as '.join(Mode.values)}.")
+        raise UserError(_("Import mappings as {modes}.").format(modes=" or as ".join(Mode.values)))
     if user:
         require(user, Role.CURATOR)
     elif mode == Mode.DECISIONS:
-        raise UserError("Decisions need a curator to answer for them. Name one with --user.")
+        raise UserError(_("Decisions need a curator to answer for them. Name one with --user."))
     if not 0 <= min_confidence <= 1:
-        raise UserError("The least confidence is a number from 0 to 1.")
+        raise UserError(_("The least confidence is a number from 0 to 1."))
     arguments = {"files": list(files), "mode": str(mode), "min_confidence": min_confidence}
     return jobs.create(
         KIND, f"Import SSSOM as {Mode(mode).label.lower()}", import_sssom, user, **arguments
@@ -62,12 +64,12 @@ def import_sssom(
     reporter: jobs.Reporter, files: list[str], mode: str, min_confidence: float
 ) -> dict[str, Any]:
     """Nothing is written unless every file can be read. Repeating it goes on where it stopped."""
-    reporter.step("Reading")
+    reporter.step(gettext_noop("Reading"))
     if not (rows := list(read_all(files, reading.read))):
         raise nothing_in(files, "mappings")
     # These come first, so that other rows can speak of the terms that they add.
     rows.sort(key=lambda row: not _may_add_a_term(row))
-    reporter.step("Importing")
+    reporter.step(gettext_noop("Importing"))
     outcomes, skipped = Counter[str](), Counter[str]()
     lines: dict[str, list[str]] = {}
     for done, chunk in enumerate(database.chunks(rows, ROWS_PER_BATCH)):
@@ -190,9 +192,11 @@ def _answer(user: User, mapping: ImportedMapping, verdict: str, comment: str) ->
 def create_withdrawal(user: User, imported: Job) -> Job:
     require(user, Role.CURATOR)
     if imported.author_id != user.pk and not user.is_admin:
-        raise PermissionDenied("Only the person who imported a file, or an admin, can withdraw it.")
+        raise PermissionDenied(
+            _("Only the person who imported a file, or an admin, can withdraw it.")
+        )
     if imported.is_active or not imported.mappings.exists():
-        raise UserError("That job is still running, or has nothing left to withdraw.")
+        raise UserError(_("That job is still running, or has nothing left to withdraw."))
     return jobs.create(KIND, f"Withdraw job {imported.pk}", withdraw, user, job_id=imported.pk)
 
 
@@ -200,7 +204,7 @@ def withdraw(reporter: jobs.Reporter, job_id: int) -> dict[str, Any]:
     """Undo an import's decisions and stop asking its pairs. Curators' own answers to them stay."""
     user, mappings = reporter.job.author, ImportedMapping.objects.filter(job=job_id)
     assert user
-    reporter.step("Withdrawing")
+    reporter.step(gettext_noop("Withdrawing"))
     done, total = 0, mappings.count()
     while chunk := list(mappings.order_by("-pk")[:ROWS_PER_BATCH]):
         with log.deciding(user):

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from curation import answering, log, queue
 from curation.answering import Details
 from curation.verdicts import Statement, Verdict
@@ -14,13 +17,13 @@ from termloom.accounts.models import User
 
 QUEUE = queue.PAIRS
 ANSWERS = {
-    "same": "same",
-    "different": "different",
-    "broader": "left is broader",
-    "narrower": "left is narrower",
-    "unsure": "unsure",
-    "left_not_a_term": "left is not a term",
-    "right_not_a_term": "right is not a term",
+    "same": gettext_noop("same"),
+    "different": gettext_noop("different"),
+    "broader": gettext_noop("left is broader"),
+    "narrower": gettext_noop("left is narrower"),
+    "unsure": gettext_noop("unsure"),
+    "left_not_a_term": gettext_noop("left is not a term"),
+    "right_not_a_term": gettext_noop("right is not a term"),
 }
 
 
@@ -32,7 +35,7 @@ def subject_of(a: int, b: int) -> str:
 def terms_of(subject: str) -> tuple[int, int]:
     left, right = answering.ids_in(subject, QUEUE, 2)
     if left > right:
-        raise UserError("The term with the lower id comes first.")
+        raise UserError(_("The term with the lower id comes first."))
     return left, right
 
 
@@ -77,7 +80,7 @@ def merge_statements(
 def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     left, right = terms_of(subject)
     if answer not in ANSWERS:
-        raise UserError("That is not one of the answers.")
+        raise UserError(_("That is not one of the answers."))
     if answer == Verdict.SAME:
         return merge_statements(version, left, right)
     if answer.endswith(Verdict.NOT_A_TERM):
@@ -94,7 +97,7 @@ def answer_pair(user: User, subject: str, answer: str, details: Details | None =
 def _answer(version: int, user: User, subject: str, answer: str, details: Details) -> int:
     proposed = statements_for(version, subject, answer)
     if len(database.select("SELECT 1 FROM kg_term WHERE id IN :ids", ids=terms_of(subject))) < 2:
-        raise UserError("That is not a pair of terms.")
+        raise UserError(_("That is not a pair of terms."))
     return answering.record_answer(version, user, subject, answer, proposed, details)
 
 

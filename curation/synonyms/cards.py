@@ -4,6 +4,8 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext
+
 from curation import log
 from curation.gold import blindness
 from curation.queue import Item
@@ -115,7 +117,11 @@ def build_card(user: User, version: int, subject: str, item: Item | None = None)
 def _warnings(left: Side, right: Side, members: dict[int, Member]) -> list[str]:
     found = []
     if left.types and right.types and set(left.types).isdisjoint(right.types):
-        found.append(f"The types clash: {', '.join(left.types)} against {', '.join(right.types)}.")
+        found.append(
+            gettext("The types clash: {left} against {right}.").format(
+                left=", ".join(left.types), right=", ".join(right.types)
+            )
+        )
     between = statements(
         "d.left_id IN :terms AND d.right_id IN :terms AND d.status = 'standing'", terms=set(members)
     )
@@ -123,7 +129,10 @@ def _warnings(left: Side, right: Side, members: dict[int, Member]) -> list[str]:
         if decision.verdict in APART:
             a, b = (members[term].text for term in decision.terms)
             found.append(
-                f"“{a}” and “{b}” were judged not the same. A merge would go to an adjudicator."
+                gettext(
+                    "“{left}” and “{right}” were judged not the same. A merge would go to an "
+                    "adjudicator."
+                ).format(left=a, right=b)
             )
             break
     return found

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
+from django.utils.translation import gettext
+
 from curation import grouping, log
 from curation.models import Judgement
 from curation.regrouping import load_component
@@ -38,34 +40,40 @@ def _edit(
 def terms_of(version: int, concept: int) -> list[Member]:
     members = sorted(store.load_members(version, concepts=[concept]).values(), key=prominence)
     if not members:
-        raise UserError("That concept has changed since the page was loaded. Look at it again.")
+        raise UserError(
+            gettext("That concept has changed since the page was loaded. Look at it again.")
+        )
     return members
 
 
 def checked_term(text: str) -> str:
     if not 0 < len(tidy(text)) <= MAX_TERM_LENGTH or not is_text(text):
-        raise UserError(f"A term is plain text of 1 to {MAX_TERM_LENGTH} characters.")
+        raise UserError(
+            gettext("A term is plain text of 1 to {most} characters.").format(most=MAX_TERM_LENGTH)
+        )
     return tidy(text)
 
 
 def _divide(members: list[Member], chosen: Collection[int]) -> tuple[list[int], list[int]]:
     if not chosen:
-        raise UserError("Tick at least one term first.")
+        raise UserError(gettext("Tick at least one term first."))
     if not set(chosen) <= {member.term for member in members}:
-        raise UserError("A ticked term has left this concept since the page was loaded.")
+        raise UserError(gettext("A ticked term has left this concept since the page was loaded."))
     terms = [member.term for member in members]
     return [t for t in terms if t in chosen], [t for t in terms if t not in chosen]
 
 
 def _target(version: int, concept: int, target: int) -> int:
     if target in (0, concept):
-        raise UserError("Search for the other concept and choose it first.")
+        raise UserError(gettext("Search for the other concept and choose it first."))
     return terms_of(version, target)[0].term
 
 
 def _separation(version: int, leaving: list[int], staying: list[int]) -> list[Statement]:
     if len(leaving) * len(staying) > MAX_SPLIT_PAIRS:
-        raise UserError("That split is too large for one step. Split off fewer terms at a time.")
+        raise UserError(
+            gettext("That split is too large for one step. Split off fewer terms at a time.")
+        )
     apart = [Statement(Verdict.DIFFERENT, a, b) for a in leaving for b in staying]
     component = load_component(version, leaving)
     lost = grouping.contradicted(component.members, component.standing, apart)
@@ -96,7 +104,9 @@ def split(user: User, concept: int, terms: Collection[int], token: str = "") -> 
     def propose(version: int, members: list[Member]) -> list[Statement]:
         leaving, staying = _divide(members, terms)
         if not staying:
-            raise UserError("Leave at least one term unticked: those stay in this concept.")
+            raise UserError(
+                gettext("Leave at least one term unticked: those stay in this concept.")
+            )
         return _separation(version, leaving, staying)
 
     return _edit(user, Action.SPLIT, concept, token, propose)
@@ -120,10 +130,13 @@ def add_term(user: User, concept: int, text: str, token: str = "") -> Judgement:
         [term] = store.ensure_terms([(checked_term(text), "")])
         known = store.load_members(version, terms=[term]).get(term)
         if known and known.concept:
-            where = (
-                "this concept" if known.concept == concept else "another concept; merge or move it"
-            )
-            raise UserError(f"'{known.text}' is already a term of {where}.")
+            if known.concept == concept:
+                problem = gettext("'{text}' is already a term of this concept.")
+            else:
+                problem = gettext(
+                    "'{text}' is already a term of another concept; merge or move it."
+                )
+            raise UserError(problem.format(text=known.text))
         return [Statement(Verdict.SAME, term, members[0].term)]
 
     return _edit(user, Action.ADD, concept, token, propose)
@@ -140,7 +153,7 @@ def prefer(user: User, concept: int, terms: Collection[int], token: str = "") ->
     def propose(version: int, members: list[Member]) -> list[Statement]:
         chosen, _ = _divide(members, terms)
         if len(chosen) > 1:
-            raise UserError("Tick one term only.")
+            raise UserError(gettext("Tick one term only."))
         return [Statement(Verdict.PREFERRED, chosen[0])]
 
     return _edit(user, Action.PREFER, concept, token, propose)
@@ -149,7 +162,7 @@ def prefer(user: User, concept: int, terms: Collection[int], token: str = "") ->
 def retyping(members: list[Member], types: Sequence[str]) -> list[Statement]:
     broad = SemanticType.objects.filter(broader=None)
     if not types or not set(types) <= set(broad.values_list("name", flat=True)):
-        raise UserError("Choose at least one of the listed types.")
+        raise UserError(gettext("Choose at least one of the listed types."))
     return [Statement(Verdict.TYPES, members[0].term, value=list(dict.fromkeys(types)))]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import log
 from curation.mapping.answers import map_concept
@@ -96,7 +97,7 @@ def act(
 
 def act_in_job(reporter: jobs.Reporter, **arguments: Any) -> dict[str, Any]:
     assert reporter.job.author
-    reporter.step("Deciding")
+    reporter.step(gettext_noop("Deciding"))
     return _act(reporter.job.author, reporter.progress, **arguments)
 
 

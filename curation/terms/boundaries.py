@@ -2,6 +2,8 @@
 
 import json
 
+from django.utils.translation import gettext, gettext_noop
+
 from curation import answering, log
 from curation.answering import Details
 from curation.gold import blindness
@@ -21,12 +23,12 @@ from termloom.accounts.models import User
 QUEUE = "boundary"
 SHORT, LONG, BOTH, NEITHER, MOVED = "short", "long", "both", "neither", "moved"
 ANSWERS = {
-    SHORT: "the shorter",
-    LONG: "the longer",
-    BOTH: "both are terms",
-    NEITHER: "neither is a term",
-    MOVED: "boundary moved",
-    Verdict.UNSURE.value: "unsure",
+    SHORT: gettext_noop("the shorter"),
+    LONG: gettext_noop("the longer"),
+    BOTH: gettext_noop("both are terms"),
+    NEITHER: gettext_noop("neither is a term"),
+    MOVED: gettext_noop("boundary moved"),
+    Verdict.UNSURE.value: gettext_noop("unsure"),
 }
 
 
@@ -43,7 +45,7 @@ def terms_of(subject: str) -> tuple[Term, Term]:
     ids = answering.ids_in(question_of(subject), QUEUE, 2)
     terms = Term.objects.filter(sense="").in_bulk(ids)
     if len(terms) < 2 or inner(terms[ids[0]].text, terms[ids[1]].text) is None:
-        raise UserError("That is not a question of this queue.")
+        raise UserError(gettext("That is not a question of this queue."))
     return terms[ids[0]], terms[ids[1]]
 
 
@@ -63,18 +65,20 @@ def _place(version: int, user: User, long: Term, details: Details) -> tuple[str,
         for start, end, *_ in json.loads(rows[0][0]) if rows else ():
             if start == details.start:
                 return Document.objects.get(pk=details.document).text, Span(start, end)
-    raise UserError("Choose one of the places where the longer candidate is written.")
+    raise UserError(gettext("Choose one of the places where the longer candidate is written."))
 
 
 def _moved(text: str, place: Span, details: Details) -> Span:
     span = Span(details.moved_start, details.moved_end)
     written = text[span.start : span.end]
     if span.end > len(text) or not written.strip() or not span.overlaps(place):
-        raise UserError("The term has to share some words with the longer candidate.")
+        raise UserError(gettext("The term has to share some words with the longer candidate."))
     if len(written) > MAX_TERM_LENGTH:
-        raise UserError(f"A term may have at most {MAX_TERM_LENGTH} characters.")
+        raise UserError(
+            gettext("A term may have at most {most} characters.").format(most=MAX_TERM_LENGTH)
+        )
     if written != written.strip() or any(IN_A_WORD.match(text, end) for end in span[:2]):
-        raise UserError("A term has to begin and end with a whole word.")
+        raise UserError(gettext("A term has to begin and end with a whole word."))
     return span
 
 
@@ -108,7 +112,7 @@ def _proposal(
     """The answer in the one form that raters who agree share, and its decisions."""
     short, long = terms_of(subject)
     if answer not in ANSWERS:
-        raise UserError("That is not one of the answers.")
+        raise UserError(gettext("That is not one of the answers."))
     if answer == Verdict.UNSURE:
         return answer, [Statement(answer, short.pk, long.pk)]
     text, place = long.text, Span(0, len(long.text))
@@ -136,7 +140,7 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     if given := answers.filter(answer=answer, undone_by=None).order_by("pk").last():
         return statements("d.judgement_id = :pk", pk=given.pk)
     if answer == MOVED or subject != question_of(subject):
-        raise UserError("Choose one of the answers that were given.")
+        raise UserError(gettext("Choose one of the answers that were given."))
     return _proposal(version, None, subject, answer, Details())[1]
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+from django.utils.translation import gettext, gettext_noop
+
 from curation import answering, log
 from curation.models import Judgement
 from curation.verdicts import Statement, Verdict
@@ -13,7 +15,11 @@ from termloom.accounts.models import User
 
 QUEUE = "term"
 YES = "yes"
-ANSWERS = {YES: "a term", Verdict.NOT_A_TERM.value: "not a term", Verdict.UNSURE.value: "unsure"}
+ANSWERS = {
+    YES: gettext_noop("a term"),
+    Verdict.NOT_A_TERM.value: gettext_noop("not a term"),
+    Verdict.UNSURE.value: gettext_noop("unsure"),
+}
 
 
 def subject_of(term: int) -> str:
@@ -23,14 +29,14 @@ def subject_of(term: int) -> str:
 def term_of(subject: str) -> Term:
     [pk] = answering.ids_in(subject, QUEUE, 1)
     if (term := Term.objects.filter(pk=pk, sense="").first()) is None:
-        raise UserError("That is not a question of this queue.")
+        raise UserError(gettext("That is not a question of this queue."))
     return term
 
 
 def type_named(name: str) -> SemanticType:
     found = SemanticType.objects.filter(name=name.replace("\x00", "")).select_related("broader")
     if (type_ := found.first()) is None:
-        raise UserError("Choose one of the listed types.")
+        raise UserError(gettext("Choose one of the listed types."))
     return type_
 
 
@@ -60,7 +66,7 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
         for type_ in SemanticType.objects.filter(pk=type_id):
             return _accepting(version, term.pk, type_)
     if answer == YES or answer not in ANSWERS:
-        raise UserError("That is not one of the answers.")
+        raise UserError(gettext("That is not one of the answers."))
     return [Statement(answer, term.pk)]
 
 
@@ -78,6 +84,6 @@ def restore(user: User, term: int, type_name: str = "", token: str = "") -> Judg
             return repeated
         dropped = Dropped.objects.filter(tagging__graphversion=version, term=term).first()
         if dropped is None:
-            raise UserError("The live run did not drop that term. Reload the page.")
+            raise UserError(gettext("The live run did not drop that term. Reload the page."))
         proposed = _accepting(version, term, type_named(type_name or dropped.type))
         return log.record(version, user, Judgement.Action.RESTORE, proposed, token=token)

@@ -1,6 +1,7 @@
 """Is this a translation of that term? If not, what is?"""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from curation import answering, log, queue
 from curation.answering import Details
@@ -16,10 +17,10 @@ from termloom.accounts.models import User
 QUEUE = queue.TRANSLATIONS
 ACCEPT, CORRECT, REJECT = "accept", "correct", "reject"
 ANSWERS = {
-    ACCEPT: "accept",
-    CORRECT: "correct it",
-    REJECT: "reject",
-    Verdict.UNSURE.value: "unsure",
+    ACCEPT: gettext_noop("accept"),
+    CORRECT: gettext_noop("correct it"),
+    REJECT: gettext_noop("reject"),
+    Verdict.UNSURE.value: gettext_noop("unsure"),
 }
 
 

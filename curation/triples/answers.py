@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from django.utils.translation import gettext, gettext_noop
+
 from curation import answering, log, queue
 from curation.answering import Details
 from curation.models import Judgement
@@ -21,11 +23,11 @@ from termloom.accounts.models import User
 QUEUE = queue.RELATIONS
 CORRECT, WRONG, REVERSED, OTHER = "correct", "wrong", "reversed", "other"
 ANSWERS = {
-    CORRECT: "correct",
-    WRONG: "wrong",
-    REVERSED: "reversed",
-    OTHER: "another relation",
-    Verdict.UNSURE.value: "unsure",
+    CORRECT: gettext_noop("correct"),
+    WRONG: gettext_noop("wrong"),
+    REVERSED: gettext_noop("reversed"),
+    OTHER: gettext_noop("another relation"),
+    Verdict.UNSURE.value: gettext_noop("unsure"),
 }
 
 
@@ -36,7 +38,7 @@ def subject_of(head: int, relation: int, tail: int) -> str:
 def _relation(pk: str) -> RelationType:
     known = RelationType.objects.visible()
     if not answering.ID.fullmatch(pk) or (found := known.filter(pk=pk).first()) is None:
-        raise UserError("There is no such relation.")
+        raise UserError(gettext("There is no such relation."))
     return found
 
 
@@ -44,7 +46,7 @@ def parts_of(subject: str) -> tuple[int, RelationType, int]:
     question, _, relation = subject.rpartition(":")
     head, tail = answering.ids_in(question, QUEUE, 2)
     if Term.objects.filter(pk__in=[head, tail]).count() != 2:
-        raise UserError("That is not a question of this queue.")
+        raise UserError(gettext("That is not a question of this queue."))
     return head, _relation(relation), tail
 
 
@@ -69,7 +71,9 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
         case ["wrong"]:
             return [denial]
         case ["reversed"] if relation.is_symmetric:
-            raise UserError(f"'{relation}' reads the same both ways.")
+            raise UserError(
+                gettext("'{relation}' reads the same both ways.").format(relation=relation)
+            )
         case ["reversed"]:
             head, tail = tail, head
         case ["other", pk]:
@@ -77,7 +81,7 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
         case ["other", pk, "r"]:
             head, relation, tail = tail, _relation(pk), head
         case _:
-            raise UserError("That is not one of the answers.")
+            raise UserError(gettext("That is not one of the answers."))
     members = store.load_members(version, terms=[head, tail])
     _check_types(
         version,
@@ -93,15 +97,17 @@ def _check_types(version: int, ends: Collection[int | None], relation: RelationT
     head, tail = types
     if not relation.scheme.allows(head, tail):
         raise UserError(
-            f"'{relation}' cannot lead from {' or '.join(head)} to {' or '.join(tail)}. "
-            "Correct the concepts' types first, or have an admin widen the relation."
+            gettext(
+                "'{relation}' cannot lead from {head} to {tail}. Correct the concepts' types "
+                "first, or have an admin widen the relation."
+            ).format(relation=relation, head=" or ".join(head), tail=" or ".join(tail))
         )
 
 
 def answer_triple(user: User, subject: str, answer: str, details: Details) -> int:
     with log.deciding(user) as version:
         if answer not in ANSWERS:
-            raise UserError("That is not one of the answers.")
+            raise UserError(gettext("That is not one of the answers."))
         answer = encoded(subject, answer, details)
         proposed = statements_for(version, subject, answer)
         return answering.record_answer(version, user, subject, answer, proposed, details)
@@ -121,13 +127,15 @@ def relate(
     def propose(version: int, members: list[Member]) -> Proposal:
         relation, is_reversed = relation_named(wording)
         if target == concept:
-            raise UserError("Choose another concept than this one.")
+            raise UserError(gettext("Choose another concept than this one."))
         head, tail = (target, concept) if is_reversed else (concept, target)
         terms = {concept: anchor_of(members), target: anchor_of(terms_of(version, target))}
         if holds:
             _check_types(version, [head, tail], relation)
         if holds and relation.name == IS_A and tail in branch(version, head):
-            raise UserError("That would make a cycle: the broader concept lies under the other.")
+            raise UserError(
+                gettext("That would make a cycle: the broader concept lies under the other.")
+            )
         return [stating_triple(terms[head], relation, terms[tail], holds)], []
 
     return decide(user, Judgement.Action.RELATE, concept, propose, token, comment=comment)

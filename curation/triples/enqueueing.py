@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from curation import queue
 from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
@@ -12,7 +14,10 @@ from kg import database
 from kg.graph.members import Summary
 from kg.text.keys import language_of
 
-REASONS = {True: "In the graph as a prediction", False: "Just short of the threshold"}
+REASONS = {
+    True: gettext_noop("In the graph as a prediction"),
+    False: gettext_noop("Just short of the threshold"),
+}
 
 
 class Question(NamedTuple):

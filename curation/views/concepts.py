@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation import log
@@ -25,7 +26,7 @@ from termloom.accounts.models import Role
 
 def _chosen(target: int) -> int:
     if not target:
-        raise UserError("Search for the other concept and choose it first.")
+        raise UserError(_("Search for the other concept and choose it first."))
     return target
 
 
@@ -71,13 +72,14 @@ def edit(request: Request, concept: int) -> HttpResponse:
         case "suggest":
             return start(create_suggesting(vocabulary, [concept], user))
         case _:
-            raise UserError("That is not one of the edits.")
+            raise UserError(_("That is not one of the edits."))
     if judgement.decisions.filter(status=Status.DISPUTED).exists():
         messages.warning(
-            request, "That contradicts another curator's decision, so it waits for an adjudicator."
+            request,
+            _("That contradicts another curator's decision, so it waits for an adjudicator."),
         )
     else:
-        messages.success(request, "Saved.")
+        messages.success(request, _("Saved."))
     if "in_hierarchy" in data:
         return redirect(reverse("hierarchy", query={"concept": curie(concept)}))
     return redirect(concept_url(concept))
@@ -86,7 +88,7 @@ def edit(request: Request, concept: int) -> HttpResponse:
 @require_POST
 def undo(request: Request, pk: int) -> HttpResponse:
     log.undo(request.user, get_object_or_404(Judgement, pk=pk).pk)
-    messages.success(request, "Undone.")
+    messages.success(request, _("Undone."))
     origin = request.headers.get("Referer", "")
     return redirect(
         origin if url_has_allowed_host_and_scheme(origin, request.get_host()) else "history"

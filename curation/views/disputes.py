@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -55,5 +56,5 @@ def rule(request: Request, pk: int) -> HttpResponse:
     judgement = get_object_or_404(Judgement, pk=pk)
     answer = encoded(judgement.subject, answer, details_in(request.POST))
     adjudication.rule(request.user, judgement, answer, statements_for, comment)
-    messages.success(request, "Ruling saved.")
+    messages.success(request, _("Ruling saved."))
     return redirect(reverse("disputes", query=request.GET))

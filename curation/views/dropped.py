@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation import log
@@ -42,7 +43,7 @@ def dropped(request: Request) -> HttpResponse:
 def restore_term(request: Request, term: int) -> HttpResponse:
     judgement = restore(request.user, term, token=f"{inputs.text(request.POST, 'token')}-{term}")
     if judgement.decisions.filter(status=Status.DISPUTED).exists():
-        messages.warning(request, "Another curator rejected it, so it waits for an adjudicator.")
+        messages.warning(request, _("Another curator rejected it, so it waits for an adjudicator."))
     else:
-        messages.success(request, "Restored. History has an Undo for it.")
+        messages.success(request, _("Restored. History has an Undo for it."))
     return redirect(reverse("dropped", query=request.GET))

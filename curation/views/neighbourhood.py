@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from curation import log
@@ -36,7 +37,7 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
             if name.startswith(f"{QUEUE}:") and value in ANSWERS
         }
         answer_group(request.user, answers, inputs.text(request.POST, "token"))
-        messages.success(request, f"Answers saved: {len(answers)}.")
+        messages.success(request, _("Answers saved: {count}.").format(count=len(answers)))
         return redirect(reverse("review", query=request.GET))
     if (dealt := deal_neighbours(request.user, term)) is None:
         raise Http404
@@ -55,7 +56,14 @@ def neighbourhood(request: Request, term: int) -> HttpResponse:
             else ("narrower", "broader", "right_not_a_term")
         )
         values = ("same", "different", *about, "unsure")
-        labels = ("Same", "Different", "Broader", "Narrower", "Not a term", "Unsure")
+        labels = (
+            _("Same"),
+            _("Different"),
+            _("Broader"),
+            _("Narrower"),
+            _("Not a term"),
+            _("Unsure"),
+        )
         rows.append((card, own, other, zip(values, labels, "sdbnxu", strict=True)))
     context = {
         "anchor": members[term],

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation import history, log
@@ -46,5 +47,5 @@ def quality(request: Request) -> HttpResponse:
 def set_raters(request: Request) -> HttpResponse:
     name = inputs.text(request.POST, "queue") or QUEUE
     log.set_raters(request.user, kind_of(name).name, inputs.number(request.POST, "raters"))
-    messages.success(request, "Saved.")
+    messages.success(request, _("Saved."))
     return redirect("quality")

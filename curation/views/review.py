@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -22,7 +23,7 @@ from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role, User
 
 DECK_SIZE = 3
-LANGUAGES = {"en": "English", "zh": "Chinese"}
+LANGUAGES = {"en": gettext_lazy("English"), "zh": gettext_lazy("Chinese")}
 
 
 def _checked(name: str) -> str:

@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation.models import ImportedMapping
@@ -26,7 +27,7 @@ def sssom(request: Request) -> HttpResponse:
         try:
             least = float(inputs.text(request.POST, "min_confidence") or 0)
         except ValueError as error:
-            raise UserError("The least confidence is a number from 0 to 1.") from error
+            raise UserError(_("The least confidence is a number from 0 to 1.")) from error
         job = importing.create_sssom_import(request.user, [], mode, least)
         return start(previewing(job, importing.sample, role=Role.CURATOR), uploads)
     in_force = Exists(ImportedMapping.objects.filter(job=OuterRef("pk")))

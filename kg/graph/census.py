@@ -4,10 +4,18 @@ from collections import Counter
 from typing import NamedTuple
 
 from django.db.models import Count
+from django.utils.translation import gettext, gettext_noop
 
 from kg.models import ConceptState, Membership
 
-SIZES = {"1": 1, "2–5": 5, "6–10": 10, "11–20": 20, "21–30": 30, "over 30": float("inf")}
+SIZES = {
+    "1": 1,
+    "2–5": 5,
+    "6–10": 10,
+    "11–20": 20,
+    "21–30": 30,
+    gettext_noop("over 30"): float("inf"),
+}
 
 
 class Share(NamedTuple):
@@ -34,7 +42,7 @@ def _coverage(version: int) -> list[Share]:
             covered[f"{limit:,}"] = total + each * (limit - taken)
             limit *= 10
         taken, total = taken + terms, total + each * terms
-    return _shares(covered | {f"all {taken:,}": total}, total)
+    return _shares(covered | {gettext("all {count:,}").format(count=taken): total}, total)
 
 
 def census(version: int) -> Census:
@@ -45,6 +53,6 @@ def census(version: int) -> Census:
         sizes[next(label for label, most in SIZES.items() if size <= most)] += concepts
     return Census(
         _shares(dict(types.most_common()), sizes.total()),
-        _shares(sizes, sizes.total()),
+        _shares({gettext(label): count for label, count in sizes.items()}, sizes.total()),
         _coverage(version),
     )

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from kg import jobs
 from kg.errors import UserError
 from kg.importing.corpora import import_corpus
@@ -23,7 +25,7 @@ IMPORTERS: dict[str, Any] = {
 
 def checked_name(name: str) -> str:
     if not 0 < len(tidy(name)) <= MAX_NAME_LENGTH:
-        raise UserError(f"A name must have 1 to {MAX_NAME_LENGTH} characters.")
+        raise UserError(_("A name must have 1 to {most} characters.").format(most=MAX_NAME_LENGTH))
     return tidy(name)
 
 
@@ -32,6 +34,8 @@ def create_import(
 ) -> Job:
     name = checked_name(name)
     if len(options.get("default_type", "")) > MAX_TYPE_LENGTH:
-        raise UserError(f"A type may have at most {MAX_TYPE_LENGTH} characters.")
+        raise UserError(
+            _("A type may have at most {most} characters.").format(most=MAX_TYPE_LENGTH)
+        )
     title = f"Import {kind} {name}"
     return jobs.create("import", title, IMPORTERS[kind], author, name=name, files=files, **options)

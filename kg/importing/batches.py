@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from kg import database, jobs
 from kg.errors import UserError
 from kg.models import (
@@ -21,9 +23,9 @@ from kg.readers import reports
 
 @contextmanager
 def hidden_import(reporter: jobs.Reporter, kind: Source.Kind, name: str) -> Iterator[Import]:
-    reporter.step("Waiting for another import")
+    reporter.step(gettext_noop("Waiting for another import"))
     with jobs.lock("import"):
-        reporter.step("Reading")
+        reporter.step(gettext_noop("Reading"))
         _sweep()
         source, _ = Source.objects.get_or_create(kind=kind, name=name)
         if source.withdrawn:

@@ -10,6 +10,8 @@ from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from kg import jobs
 from kg.errors import UserError
@@ -45,7 +47,7 @@ def previewing(
 
 
 def look(reporter: jobs.Reporter, preview: dict[str, Any], **arguments: Any) -> dict[str, Any]:
-    reporter.step("Reading the first rows")
+    reporter.step(gettext_noop("Reading the first rows"))
     with reports.collecting() as report:
         header, *rows = islice(import_string(preview["sampler"])(**arguments), ROWS + 1)
     if not rows:
@@ -60,10 +62,10 @@ def look(reporter: jobs.Reporter, preview: dict[str, Any], **arguments: Any) -> 
 
 def _requeued(user: User, job: Job, **fields: Any) -> Job:
     if job.author != user:
-        raise PermissionDenied("Only the person who uploaded the files can import them.")
+        raise PermissionDenied(_("Only the person who uploaded the files can import them."))
     require(user, Role(job.arguments["preview"]["role"]))
     if not job.uploads.is_dir():
-        raise UserError("The uploaded files are gone. Upload them again.")
+        raise UserError(_("The uploaded files are gone. Upload them again."))
     fresh: dict[str, Any] = {
         "status": Job.Status.QUEUED,
         "result": {},
@@ -80,9 +82,9 @@ def _requeued(user: User, job: Job, **fields: Any) -> Job:
 def read_again(user: User, job: Job, **options: str) -> Job:
     """`options` are the format and, for a corpus, the columns."""
     if not job.is_preview:
-        raise UserError("This import has started already.")
+        raise UserError(_("This import has started already."))
     if options.get("file_format", "") not in ["", *job.arguments["preview"]["formats"]]:
-        raise UserError("This import has no such format.")
+        raise UserError(_("This import has no such format."))
     known = {name: value for name, value in options.items() if name in job.arguments}
     return _requeued(user, job, arguments=job.arguments | known)
 

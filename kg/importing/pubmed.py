@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from kg import jobs
 from kg.errors import UserError
@@ -18,7 +19,7 @@ from termloom.accounts.models import User
 def create_fetch(name: str, query: str = "", pmids: str = "", author: User | None = None) -> Job:
     name, listed = checked_name(name), eutils.pmids_in(pmids)
     if bool(query.strip()) == bool(listed):
-        raise UserError("Give either a query or PMIDs.")
+        raise UserError(_("Give either a query or PMIDs."))
     title = f"Import corpus {name} from PubMed"
     return jobs.create("import", title, fetch, author, name=name, query=query.strip(), pmids=listed)
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from kg import database, jobs
 from kg.errors import UserError
 from kg.graph import ledger, lookup, store
@@ -67,7 +69,7 @@ def import_triples(
         if not read:
             reasons = ", ".join(f"{reason}: {count:,}" for reason, count in report.skipped.items())
             raise nothing_in(files, f"triples to keep ({reasons})" if reasons else "triples")
-        reporter.step("Matching concepts")
+        reporter.step(gettext_noop("Matching concepts"))
         with jobs.lock("versions"):
             for version in GraphVersion.objects.values_list("pk", flat=True):
                 ends.match_ends(version)

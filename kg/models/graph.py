@@ -1,6 +1,7 @@
 """Permanent terms and concept ids, and the versions that arrange them."""
 
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from kg.graph.members import CANDIDATE, STATUSES
 from kg.models.jobs import Job
@@ -91,12 +92,12 @@ class Membership(models.Model):
     """
 
     class Origin(models.TextChoices):
-        VOCABULARY = "vocabulary", "from a vocabulary"
-        DISCOVERED = "discovered", "discovered in text"
-        ABBREVIATION = "abbreviation", "abbreviation defined in text"
-        AMBIGUOUS = "ambiguous", "ambiguous mention"
-        CURATOR = "curator", "named by a curator"
-        TRANSLATED = "translated", "translated by machine"
+        VOCABULARY = "vocabulary", gettext_lazy("from a vocabulary")
+        DISCOVERED = "discovered", gettext_lazy("discovered in text")
+        ABBREVIATION = "abbreviation", gettext_lazy("abbreviation defined in text")
+        AMBIGUOUS = "ambiguous", gettext_lazy("ambiguous mention")
+        CURATOR = "curator", gettext_lazy("named by a curator")
+        TRANSLATED = "translated", gettext_lazy("translated by machine")
 
     version = models.ForeignKey(GraphVersion, models.PROTECT, db_index=False)
     term = models.ForeignKey(Term, models.PROTECT, db_index=False)

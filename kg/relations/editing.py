@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from kg.errors import UserError
 from kg.graph import store
 from kg.graph.identifiers import slug
@@ -27,7 +29,9 @@ def wordings() -> dict[str, tuple[RelationType, bool]]:
 def relation_named(wording: str) -> tuple[RelationType, bool]:
     if (found := wordings().get(folded(wording))) is None:
         names = RelationType.objects.visible().values_list("name", flat=True)
-        raise UserError(f"Choose one of the relations: {', '.join(names)}.")
+        raise UserError(
+            _("Choose one of the relations: {choices}.").format(choices=", ".join(names))
+        )
     return found
 
 
@@ -37,7 +41,11 @@ def end_choices() -> list[str]:
 
 def checked_name(name: str) -> str:
     if not folded(name) or len(tidy(name)) > MAX_NAME_LENGTH or not is_text(name):
-        raise UserError(f"A relation's name is plain text of 1 to {MAX_NAME_LENGTH} characters.")
+        raise UserError(
+            _("A relation's name is plain text of 1 to {most} characters.").format(
+                most=MAX_NAME_LENGTH
+            )
+        )
     return tidy(name)
 
 
@@ -48,7 +56,11 @@ def save_relation_type(
     require(user, Role.CURATOR)
     name, reverse = checked_name(name), reverse.strip() and checked_name(reverse)
     if unknown := sorted({*heads, *tails} - set(end_choices())):
-        raise UserError(f"'{unknown[0]}' is neither a broad semantic type nor a group of them.")
+        raise UserError(
+            _("'{name}' is neither a broad semantic type nor a group of them.").format(
+                name=unknown[0]
+            )
+        )
     with store.graph_lock():
         known = wordings()
         found, is_reversed = known.get(folded(name)) or (RelationType(name=name), False)
@@ -56,18 +68,18 @@ def save_relation_type(
         taken = {slug(each.name).lower() for each in RelationType.objects.exclude(pk=found.pk)}
         is_taken = known.get(folded(reverse), (found,))[0] is not found
         if is_reversed or is_taken or slug(name).lower() in taken:
-            raise UserError("Another relation, or its reverse, already has that name.")
+            raise UserError(_("Another relation, or its reverse, already has that name."))
         if found.pk:
             require(user, Role.ADMIN)
             if reverse and is_symmetric != found.is_symmetric:
-                raise UserError("Whether a relation is symmetric cannot be changed.")
+                raise UserError(_("Whether a relation is symmetric cannot be changed."))
         found.reverse = (
             found.name if is_symmetric else reverse or found.reverse or f"reverse {name}"
         )
         found.heads, found.tails = sorted(set(heads)), sorted(set(tails))
         if found.is_symmetric and found.heads != found.tails:
-            raise UserError("A symmetric relation has the same types at both ends.")
+            raise UserError(_("A symmetric relation has the same types at both ends."))
         if found.name == IS_A and (heads or tails):
-            raise UserError("'is a' always joins concepts of one group of types.")
+            raise UserError(_("'is a' always joins concepts of one group of types."))
         found.save()
     return found

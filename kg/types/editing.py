@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from django.utils.translation import gettext
+
 from kg.errors import UserError
 from kg.graph import store
 from kg.models import SemanticType
@@ -45,18 +47,28 @@ def save_type(user: User, name: str, broader: str = "") -> SemanticType:
     require(user, Role.CURATOR)
     name = tidy(name)
     if not 0 < len(name) <= MAX_TYPE_LENGTH or not is_text(name + broader):
-        raise UserError(f"A type's name is plain text of 1 to {MAX_TYPE_LENGTH} characters.")
+        raise UserError(
+            gettext("A type's name is plain text of 1 to {most} characters.").format(
+                most=MAX_TYPE_LENGTH
+            )
+        )
     with store.graph_lock():
         parent = SemanticType.objects.filter(name=broader, broader=None).first()
         if broader and parent is None:
-            raise UserError("The broader type must be one that has no broader type itself.")
+            raise UserError(
+                gettext("The broader type must be one that has no broader type itself.")
+            )
         found, is_new = SemanticType.objects.get_or_create(
             name=spellings().get(name.casefold(), name)
         )
         if not is_new:
             require(user, Role.ADMIN)
         if parent and (found == parent or found.name in BUILT_IN or found.finer.exists()):
-            raise UserError(f"'{found}' is a broad type, so it cannot go under '{parent}'.")
+            raise UserError(
+                gettext("'{name}' is a broad type, so it cannot go under '{parent}'.").format(
+                    name=found, parent=parent
+                )
+            )
         found.broader = parent
         found.save()
     return found

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
 
 from curation.models import Subset
 from curation.triples.listing import Line
@@ -71,20 +72,25 @@ def duration(seconds: float | None) -> str:
     if seconds is None:
         return ""
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+    if minutes:
+        return _("{minutes} min {rest} s").format(minutes=minutes, rest=rest)
+    return _("{seconds} s").format(seconds=f"{seconds:.1f}")
 
 
 @register.filter
 def roughly(seconds: float) -> str:
     """An estimate, with no more digits than it deserves."""
     if seconds < 57:
-        return f"{max(round(seconds) if seconds < 10 else 5 * round(seconds / 5), 1)} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+        rounded = round(seconds) if seconds < 10 else 5 * round(seconds / 5)
+        return _("{seconds} s").format(seconds=max(rounded, 1))
+    if seconds < 5400:
+        return _("{minutes} min").format(minutes=round(seconds / 60))
+    return _("{hours} h").format(hours=f"{seconds / 3600:.1f}")
 
 
 @register.filter
 def model_name(stage: str) -> str:
-    return MODELS[stage]
+    return _(MODELS[stage])
 
 
 @register.filter

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
 from kg.errors import UserError
 
@@ -15,7 +16,7 @@ def numbers(values: Iterable[str]) -> list[int]:
     if not all(
         value.isascii() and value.isdecimal() and len(value) <= MAX_DIGITS for value in found
     ):
-        raise UserError("The page sent something that is not a number. Reload it and try again.")
+        raise UserError(_("The page sent something that is not a number. Reload it and try again."))
     return list(map(int, found))
 
 

@@ -12,6 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRefresh
@@ -27,7 +28,7 @@ LOG_LINES = 200
 
 def uploads_in(request: Request) -> list[UploadedFile]:
     if not (files := request.FILES.getlist("files")):
-        raise UserError("Choose at least one file.")
+        raise UserError(_("Choose at least one file."))
     return files
 
 
@@ -49,7 +50,9 @@ def start(
         job.arguments |= {name: stored(name, upload) for name, upload in others.items()}
     except OSError as error:
         jobs.cancel(job)
-        raise UserError(f"The upload could not be stored: {error.strerror}.") from error
+        raise UserError(
+            _("The upload could not be stored: {cause}.").format(cause=error.strerror)
+        ) from error
     if download:
         _delete_old_downloads(job.outputs.parent)
         job.arguments["output"] = str(job.outputs / download)
@@ -92,7 +95,7 @@ def job(request: Request, pk: int) -> HttpResponse:
 def cancel(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Job, pk=pk)
     if found.author_id != request.user.pk and not request.user.is_admin:
-        raise PermissionDenied("Only the person who started a job, or an admin, can cancel it.")
+        raise PermissionDenied(_("Only the person who started a job, or an admin, can cancel it."))
     jobs.cancel(found)
     return redirect(found)
 
@@ -100,9 +103,11 @@ def cancel(request: Request, pk: int) -> HttpResponse:
 def download(request: Request, pk: int) -> FileResponse:
     found = get_object_or_404(Job, pk=pk)
     if found.author_id != request.user.pk:  # Not even admins: they may be raters of what it holds.
-        raise PermissionDenied("Only the person who started a job can download its result.")
+        raise PermissionDenied(_("Only the person who started a job can download its result."))
     if not (file := _download_of(found)):
         raise UserError(
-            f"There is no file to download. Files are kept for {DOWNLOAD_LIFETIME.days} days."
+            _("There is no file to download. Files are kept for {days} days.").format(
+                days=DOWNLOAD_LIFETIME.days
+            )
         )
     return FileResponse(file.open("rb"), as_attachment=True)

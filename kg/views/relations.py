@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from curation import history, log
@@ -27,6 +28,7 @@ from kg.views.filters import concept_url, triple_url
 from mlpipeline import provenance
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role, User
+from termloom.languages import relation_name
 
 SHOWN_JUDGEMENTS = 20
 SHOWN_PASSAGES = 20
@@ -49,7 +51,7 @@ def relation_types(request: Request) -> HttpResponse:
         backwards = name if "symmetric" in data else backwards
         ends = data.getlist("heads"), data.getlist("tails")
         saved = editing.save_relation_type(request.user, name, backwards, *ends)
-        messages.success(request, f"Saved the relation “{saved}”.")
+        messages.success(request, _("Saved the relation “{name}”.").format(name=saved))
         return redirect("relation_types")
     types = RelationType.objects.visible()
     context = {
@@ -112,7 +114,11 @@ def drawing(request: Request, curie: str) -> HttpResponse:
         for each in (state, *(line.other for line in lines))
     ]
     links = [
-        {"head": line.edge.head, "tail": line.edge.tail, "relation": line.relation.name}
+        {
+            "head": line.edge.head,
+            "tail": line.edge.tail,
+            "relation": relation_name(line.relation.name),
+        }
         | {"source": line.edge.source, "symmetric": line.relation.is_symmetric}
         | {"page": triple_url(line)}
         for line in lines
@@ -176,15 +182,16 @@ def relate(request: Request, concept: int) -> HttpResponse:
     data = request.POST
     wording, target = inputs.text(data, "relation"), inputs.number(data, "target")
     if not target:
-        raise UserError("Search for the other concept and choose it first.")
+        raise UserError(_("Search for the other concept and choose it first."))
     said = "reject" not in data, inputs.text(data, "comment"), inputs.form_token(data)
     judgement = answers.relate(request.user, concept, wording, target, *said)
     if judgement.decisions.filter(status=Status.DISPUTED).exists():
         messages.warning(
-            request, "That contradicts another curator's decision, so it waits for an adjudicator."
+            request,
+            _("That contradicts another curator's decision, so it waits for an adjudicator."),
         )
     else:
-        messages.success(request, "Saved.")
+        messages.success(request, _("Saved."))
     return redirect(concept_url(concept))
 
 

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from kg.models import SemanticType
 from kg.types.editing import save_type
@@ -16,7 +17,7 @@ def types(request: Request) -> HttpResponse:
         saved = save_type(
             request.user, *(inputs.text(request.POST, n) for n in ("name", "broader"))
         )
-        messages.success(request, f"Saved the type {saved}.")
+        messages.success(request, _("Saved the type {name}.").format(name=saved))
         return redirect("types")
     broad = SemanticType.objects.filter(broader=None).prefetch_related("finer")
     rows = [

@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from kg.words import gettext_noop as _
 from mlpipeline.artifacts import Artifact, Store
 from mlpipeline.config import Settings
 from mlpipeline.progress import Progress
@@ -52,7 +53,7 @@ class Stage:
 
     def settings_in(self, settings: Settings) -> dict[str, Any]:
         every, own = settings.model_dump(), dict[str, Any]()
-        for section, _, key in (name.partition(".") for name in self.settings.split()):
+        for section, _dot, key in (name.partition(".") for name in self.settings.split()):
             if key:
                 own.setdefault(section, {})[key] = every[section][key]
             else:
@@ -70,90 +71,91 @@ STAGES = {
     stage.name: stage
     for stage in [
         Stage(
-            "sentences", "Split sentences", "text:sentences", "documents", grows_with="documents"
+            "sentences", _("Split sentences"), "text:sentences", "documents", grows_with="documents"
         ),
-        Stage("seeds", "Clean the seed terms", "text:seeds", "vocabulary types", version=2),
+        Stage("seeds", _("Clean the seed terms"), "text:seeds", "vocabulary types", version=2),
         Stage(
-            "matching", "Match seeds in text", "text:matching",
+            "matching", _("Match seeds in text"), "text:matching",
             "documents seeds", "seeds", 3, grows_with="documents",
         ),
         Stage(
-            "annotator", "Check the matches' types", "annotator:annotator",
+            "annotator", _("Check the matches' types"), "annotator:annotator",
             "documents sentences matching types", "annotator tagger seed", uses_model=True,
-            model="type annotator",
+            model=_("type annotator"),
         ),
         Stage(
-            "tagger", "Train the tagger", "tagger:tagger",
+            "tagger", _("Train the tagger"), "tagger:tagger",
             "documents sentences matching annotator types rules gold", "tagger seed", 2, True,
-            model="tagger",
+            model=_("tagger"),
         ),
         Stage(
-            "chinese_tagger", "Train the Chinese tagger", "gold:chinese_tagger",
+            "chinese_tagger", _("Train the Chinese tagger"), "gold:chinese_tagger",
             "documents sentences seeds types gold", "chinese_tagger seed", uses_model=True,
-            model="Chinese tagger",
+            model=_("Chinese tagger"),
         ),
         Stage(
-            "tagging", "Tag the documents", "tagging:tagging",
+            "tagging", _("Tag the documents"), "tagging:tagging",
             "documents sentences matching tagger chinese_tagger", "tagging", 2, True,
             grows_with="documents sentences matching",
         ),
         Stage(
-            "discovery", "Discover terms", "discovery:discovery",
+            "discovery", _("Discover terms"), "discovery:discovery",
             "documents sentences seeds matching tagging types",
             "discovery chinese_tagger.threshold", 3,
         ),
         Stage(
-            "questions", "Find disputes and doubtful terms", "questions:questions",
+            "questions", _("Find disputes and doubtful terms"), "questions:questions",
             "documents sentences matching tagging discovery", "questions",
         ),
         Stage(
-            "encoder", "Train the term encoder", "synonym_models:encoder",
-            "seeds decisions", "encoder seed", uses_model=True, model="term encoder",
+            "encoder", _("Train the term encoder"), "synonym_models:encoder",
+            "seeds decisions", "encoder seed", uses_model=True, model=_("term encoder"),
         ),
         Stage(
-            "chinese_encoder", "Train the Chinese term encoder", "synonym_models:chinese_encoder",
+            "chinese_encoder", _("Train the Chinese term encoder"),
+            "synonym_models:chinese_encoder",
             "seeds decisions", "chinese_encoder seed", uses_model=True,
-            model="Chinese term encoder",
+            model=_("Chinese term encoder"),
         ),
         Stage(
-            "chinese_pairs", "Find close Chinese terms", "chinese_pairs:chinese_pairs",
+            "chinese_pairs", _("Find close Chinese terms"), "chinese_pairs:chinese_pairs",
             "documents discovery chinese_encoder", "review.band_low review.band_high",
         ),
         Stage(
-            "scorer", "Calibrate the pair scorer", "synonym_models:scorer",
-            "encoder", "scorer.crowd seed", 2, model="pair scorer",
+            "scorer", _("Calibrate the pair scorer"), "synonym_models:scorer",
+            "encoder", "scorer.crowd seed", 2, model=_("pair scorer"),
         ),
         Stage(
-            "neighbours", "Find neighbours", "concepts:neighbours",
+            "neighbours", _("Find neighbours"), "concepts:neighbours",
             "discovery encoder", version=2, grows_with="discovery",
         ),
         Stage(
-            "pairs", "Score the close pairs", "concepts:pairs",
+            "pairs", _("Score the close pairs"), "concepts:pairs",
             "discovery encoder scorer neighbours",
         ),
         Stage(
-            "grouping", "Group terms into concepts", "concepts:grouping",
+            "grouping", _("Group terms into concepts"), "concepts:grouping",
             "discovery encoder scorer neighbours pairs chinese_pairs",
             "scorer.precision grouping review seed", 2,
         ),
         Stage(
-            "relations", "Train the relation model", "relations:relations",
+            "relations", _("Train the relation model"), "relations:relations",
             "documents discovery grouping encoder relation_types triples relation_decisions",
-            "relations seed", uses_model=True, model="relation model",
+            "relations seed", uses_model=True, model=_("relation model"),
         ),
         Stage(
-            "extraction", "Extract relations", "relations:extraction",
+            "extraction", _("Extract relations"), "relations:extraction",
             "documents discovery grouping encoder triples relation_decisions relations",
             "extraction seed", uses_model=True,
         ),
         Stage(
-            "translator", "Fit the translators to the glossary", "translation:translator",
+            "translator", _("Fit the translators to the glossary"), "translation:translator",
             "seeds decisions",
             " ".join(f"translation.{key}" for key in _FITTING.split()) + " seed",
-            uses_model=True, model="translator",
+            uses_model=True, model=_("translator"),
         ),
         Stage(
-            "translation", "Translate the terms", "translation:translation",
+            "translation", _("Translate the terms"), "translation:translation",
             "discovery grouping encoder translator types", "translation", uses_model=True,
         ),
     ]
@@ -162,15 +164,15 @@ PUBLISH = "publish"
 RELATION_STAGES = ("relations", "extraction")
 TRANSLATION_STAGES = ("translator", "translation")
 VECTORS = Stage(
-    "vectors", "Read the documents", "gold:vectors", "texts",
+    "vectors", _("Read the documents"), "gold:vectors", "texts",
     "tagger.model tagger.layers tagger.head tagger.lm_epochs", uses_model=True,
 )  # fmt: skip
 GOLD_TAGGER = Stage(
-    "gold_tagger", "Train the tagger", "gold:tagger",
+    "gold_tagger", _("Train the tagger"), "gold:tagger",
     "gold texts vectors seeds types labels unlabelled", "tagger seed", 3, True, "tagger",
 )  # fmt: skip
 TAGGERS = ("tagger", "chinese_tagger", GOLD_TAGGER.name)
-TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: "Publish the graph"}
+TITLES = {name: stage.title for name, stage in STAGES.items()} | {PUBLISH: _("Publish the graph")}
 
 
 def upstream(stage: Stage) -> list[str]:

@@ -9,6 +9,7 @@ import polars as pl
 from kg.graph.partition import Partition
 from kg.text.code_mixing import glosses, slip_key, symbol_of
 from kg.text.keys import term_key
+from kg.words import gettext_noop
 from mlpipeline.artifacts import Report
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.concepts import terms_of
@@ -36,7 +37,14 @@ def _glossed(context: Context, terms: Sequence[Term], found: pl.DataFrame) -> It
             if end in ending_at and other is not None:
                 pairs[ending_at[end], other] += 1
     for a, b in pairs:
-        yield Doubt(a, b, BAND, "The text gives one in brackets after the other", 0, GLOSS_CHANCE)
+        yield Doubt(
+            a,
+            b,
+            BAND,
+            gettext_noop("The text gives one in brackets after the other"),
+            0,
+            GLOSS_CHANCE,
+        )
 
 
 def _spelled_alike(terms: Sequence[Term], in_chinese: set[int]) -> Iterator[Doubt]:
@@ -49,9 +57,13 @@ def _spelled_alike(terms: Sequence[Term], in_chinese: set[int]) -> Iterator[Doub
         first, *others = sorted(rows, key=lambda row: (not terms[row].codes, -terms[row].mentions))
         for row in others:
             if symbol_of(terms[row].text) == symbol_of(terms[first].text):
-                yield Doubt(first, row, BAND, "They have one symbol", 0, SYMBOL_CHANCE)
+                yield Doubt(
+                    first, row, BAND, gettext_noop("They have one symbol"), 0, SYMBOL_CHANCE
+                )
             else:
-                yield Doubt(first, row, BAND, "OCR confuses these spellings", 0, SLIP_CHANCE)
+                yield Doubt(
+                    first, row, BAND, gettext_noop("OCR confuses these spellings"), 0, SLIP_CHANCE
+                )
 
 
 def _close(context: Context, terms: Sequence[Term], partition: Partition) -> list[Doubt]:

@@ -11,6 +11,7 @@ import polars as pl
 from kg.text.dictionary import Dictionary
 from kg.text.keys import MAX_TERM_LENGTH, language_of, term_key, tidy
 from kg.text.spans import Span
+from kg.words import gettext_noop
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.cleaning import ACRONYM, FRAGMENTS, MALFORMED, NameShapes
 from mlpipeline.ner.decoding import LIKELY
@@ -115,7 +116,10 @@ def _boundaries(
 def _new_terms(context: Context) -> Iterator[Doubt]:
     for text, reason, type_, _, chance in context.read("discovery", "candidates").iter_rows():
         if not reason:
-            why, doubt = "Discovered by the tagger", max(1 - chance, LEAST_DOUBT_OF_NEW)
+            why, doubt = (
+                gettext_noop("Discovered by the tagger"),
+                max(1 - chance, LEAST_DOUBT_OF_NEW),
+            )
             yield Doubt(text, type_, why, chance, doubt)
         elif reason not in MALFORMED:
             why = f"Dropped by cleaning: {reason}"
@@ -136,7 +140,7 @@ def _doubted_seeds(context: Context) -> Iterator[Doubt]:
     listed = set(context.read("matching", "dictionary").filter("is_listed")["key"])
     for (key, type_), own in chances.items():
         if key in listed and (chance := sum(own) / len(own)) < 1 - LEAST_DOUBT_OF_SEEDS:
-            why = "From a vocabulary, but the tagger doubts it"
+            why = gettext_noop("From a vocabulary, but the tagger doubts it")
             yield Doubt(key, type_, why, chance, (1 - chance) * BELIEF)
 
 

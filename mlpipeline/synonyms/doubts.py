@@ -8,6 +8,7 @@ import numpy as np
 
 from kg.graph.partition import Partition
 from kg.text.contrasts import contrast
+from kg.words import gettext_noop
 from mlpipeline.config import ReviewSettings
 from mlpipeline.synonyms.candidates import Candidates
 from mlpipeline.synonyms.certain import Term
@@ -61,7 +62,7 @@ def doubtful_pairs(
         reason = ""
         if partition.codes_clash(a, b):
             reason, chance = (
-                "A vocabulary lists them under different ids",
+                gettext_noop("A vocabulary lists them under different ids"),
                 chance * LISTED_APART_FACTOR,
             )
         elif difference := contrast(terms[a].text, terms[b].text):

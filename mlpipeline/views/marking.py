@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext
 
 from kg.errors import UserError
 from mlpipeline.marking import LONGEST_TEXT, Found, mark_text
@@ -42,7 +43,7 @@ def mark(request: Request) -> HttpResponse:
             context["error"] = error
         else:
             context["sides"] = [
-                _side("The seed vocabulary alone", text, seeds, graph),
-                _side("The curated graph", text, graph, seeds),
+                _side(gettext("The seed vocabulary alone"), text, seeds, graph),
+                _side(gettext("The curated graph"), text, graph, seeds),
             ]
     return render(request, "mlpipeline/mark.html", context)

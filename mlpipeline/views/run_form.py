@@ -5,17 +5,22 @@ from typing import Any, NamedTuple, get_args
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from kg.errors import UserError
 from mlpipeline import config
 from mlpipeline.choices import Choices, offered
 from mlpipeline.stages import STAGES, TITLES
 
-SOURCES = {"corpora": "Corpora", "vocabularies": "Vocabularies", "gold_sets": "Gold sets"}
+SOURCES = {
+    "corpora": gettext_lazy("Corpora"),
+    "vocabularies": gettext_lazy("Vocabularies"),
+    "gold_sets": gettext_lazy("Gold sets"),
+}
 MODELS = {
-    "": "Train those whose data or settings have changed",
-    "keep": "Keep them, and process only what is new",
-    "retrain": "Also teach them the decisions made so far",
+    "": gettext_lazy("Train those whose data or settings have changed"),
+    "keep": gettext_lazy("Keep them, and process only what is new"),
+    "retrain": gettext_lazy("Also teach them the decisions made so far"),
 }
 
 
@@ -34,30 +39,44 @@ def _setting_field(defaults: config.Settings, key: str, default: Any, meaning: s
     fields = type(getattr(defaults, section)).model_fields if name else {}
     options = get_args(fields[name].annotation) if name else ()
     options = ("true", "false") if isinstance(default, bool) else options
-    about: dict[str, Any] = {"label": key, "help_text": meaning, "required": False}
+    about: dict[str, Any] = {"label": key, "help_text": gettext(meaning), "required": False}
     if options:
         return forms.ChoiceField(choices=[("", ""), *((each, each) for each in options)], **about)
     return forms.CharField(**about)
 
 
-def _stage_field(label: str, help_text: str, none: str = "") -> forms.ChoiceField:
-    choices = [("", none)] * bool(none) + list(TITLES.items())
+def _stage_field(label: Any, help_text: Any, none: Any = "") -> forms.ChoiceField:
+    choices = [("", none)] * bool(none) + [
+        (name, gettext_lazy(title)) for name, title in TITLES.items()
+    ]
     return forms.ChoiceField(label=label, help_text=help_text, choices=choices, required=not none)
 
 
 class RunForm(forms.Form):
     recipe = forms.ChoiceField(
+        label=gettext_lazy("Recipe"),
         choices=[(name, name) for name in config.RECIPES],
-        help_text="published is the BIOS paper's method.",
+        help_text=gettext_lazy("published is the BIOS paper's method."),
     )
     preset = forms.ChoiceField(
+        label=gettext_lazy("Preset"),
         choices=[(name, name) for name in config.PRESETS],
-        help_text="The base models. biomedical wants a GPU.",
+        help_text=gettext_lazy("The base models. biomedical wants a GPU."),
     )
-    redo = _stage_field("Redo from", "Run it and all later stages anew.", "Only what has changed")
-    until = _stage_field("Stop after", "Only publishing changes the graph.")
-    models = forms.ChoiceField(choices=MODELS, widget=forms.RadioSelect, required=False)
-    force = forms.BooleanField(label="Go live even if the result looks worse", required=False)
+    redo = _stage_field(
+        gettext_lazy("Redo from"),
+        gettext_lazy("Run it and all later stages anew."),
+        gettext_lazy("Only what has changed"),
+    )
+    until = _stage_field(
+        gettext_lazy("Stop after"), gettext_lazy("Only publishing changes the graph.")
+    )
+    models = forms.ChoiceField(
+        label=gettext_lazy("Models"), choices=MODELS, widget=forms.RadioSelect, required=False
+    )
+    force = forms.BooleanField(
+        label=gettext_lazy("Go live even if the result looks worse"), required=False
+    )
 
     def __init__(self, data: QueryDict | None, start: Choices) -> None:
         self.start, self.offered = start, offered()
@@ -121,7 +140,11 @@ class RunForm(forms.Form):
         rows: dict[str, list[tuple[forms.BoundField, str]]] = {}
         for key, default, _ in defaults.described():
             rows.setdefault(key.partition(".")[0], []).append((self[key], _shown(default)))
-        titles = {"seed": "Every stage", "seeds": TITLES["matching"], "review": "Queue for review"}
+        titles = {
+            "seed": gettext_noop("Every stage"),
+            "seeds": TITLES["matching"],
+            "review": gettext_noop("Queue for review"),
+        }
         for name, own in rows.items():
             title = titles.get(name) or (STAGES[name].title if name in STAGES else name)
-            yield Section(title, own)
+            yield Section(gettext(title), own)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
@@ -136,7 +137,7 @@ def run(request: Request, pk: int) -> HttpResponse:
         charts=charts,
         choices=choices,
         sources=[
-            (label, "; ".join(names_of(what, ids)) or "none")
+            (label, "; ".join(names_of(what, ids)) or _("none"))
             for what, label in SOURCES.items()
             if (ids := getattr(choices, what)) is not None
         ],
@@ -159,8 +160,8 @@ def cleaning(request: Request, pk: int) -> HttpResponse:
     context = {
         "job": job,
         "tables": [
-            ("Seeds set aside", rules("matching", "seeds set aside", SEED_RULES)),
-            ("Predictions dropped", rules("discovery", "dropped", for_new | DISCOVERY_RULES)),
+            (_("Seeds set aside"), rules("matching", "seeds set aside", SEED_RULES)),
+            (_("Predictions dropped"), rules("discovery", "dropped", for_new | DISCOVERY_RULES)),
         ],
         "annotator": reports.get("annotator", {}).get("most vetoed"),
         "is_live": (live := store.live_version()) and live.job_id == job.pk,

@@ -24,7 +24,7 @@ function make(parent, tag, attributes = {}, text = "") {
 function addNode(given, x, y) {
   const node = { ...given, x, y, read: 0, pinned: !nodes.size };
   node.element = make(canvas.querySelector(".nodes"), "g", { class: node.pinned ? "centre" : "" });
-  const dot = make(node.element, "circle", { r: RADIUS, tabindex: 0, role: "button", "aria-label": `More around ${node.name}` });
+  const dot = make(node.element, "circle", { r: RADIUS, tabindex: 0, role: "button", "aria-label": interpolate(gettext("More around %(name)s"), { name: node.name }, true) });
   const link = make(node.element, "a", { href: node.page });
   const letters = [...node.name];
   make(link, "title", {}, node.name);
@@ -86,7 +86,7 @@ function fit() {
 
 async function expand(address, known) {
   const response = await fetch(`${address}?from=${known?.read ?? 0}`).catch(() => null);
-  if (!response?.ok || response.redirected) return showProblem("The neighbourhood could not be loaded. Reload the page.");
+  if (!response?.ok || response.redirected) return showProblem(gettext("The neighbourhood could not be loaded. Reload the page."));
   const { nodes: [own, ...others], links: found, total } = await response.json();
   const centre = nodes.get(own.id) ?? addNode(own, 0, 0);
   others.forEach((other, n) => {
@@ -96,7 +96,7 @@ async function expand(address, known) {
   for (const link of found) if (!links.has(link.page)) addLink(link);
   centre.read = Math.min(centre.read + found.length, total);
   centre.element.classList.toggle("whole", centre.read === total);
-  figure.querySelector("[role=status]").textContent = `${centre.name}: ${centre.read} of ${total} drawn.`;
+  figure.querySelector("[role=status]").textContent = interpolate(gettext("%(name)s: %(drawn)s of %(total)s drawn."), { name: centre.name, drawn: centre.read, total }, true);
   settle();
   draw();
   fit();

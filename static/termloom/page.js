@@ -54,9 +54,9 @@ document.addEventListener("change", (event) => {
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const isPlain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  showProblem(isPlain ? xhr.responseText : `The server refused that (${xhr.status}), so it was not saved. Reload the page.`);
+  showProblem(isPlain ? xhr.responseText : interpolate(gettext("The server refused that (%(status)s), so it was not saved. Reload the page."), { status: xhr.status }, true));
 });
 
 for (const name of ["htmx:sendError", "htmx:timeout"]) {
-  document.addEventListener(name, () => showProblem("The server cannot be reached. Try again when it is back."));
+  document.addEventListener(name, () => showProblem(gettext("The server cannot be reached. Try again when it is back.")));
 }

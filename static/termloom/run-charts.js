@@ -30,11 +30,11 @@ function drawCurve(curve, threshold) {
   });
   const chosen = { type: "line", x0: threshold, x1: threshold, yref: "paper", y0: 0, y1: 1, line: { color: colour("--muted"), width: 1 } };
   const traces = [
-    trace("precision", "precision", "--accent", "solid"),
-    trace("hard_precision", "without mere variants", "--accent", "dot"),
-    trace("recall", "recall", "--warn", "dash"),
+    trace("precision", gettext("precision"), "--accent", "solid"),
+    trace("hard_precision", gettext("without mere variants"), "--accent", "dot"),
+    trace("recall", gettext("recall"), "--warn", "dash"),
   ];
-  draw("curve", traces, "Threshold", "Share of pairs", { yaxis: { range: [0, 1.02] }, shapes: threshold ? [chosen] : [] });
+  draw("curve", traces, gettext("Threshold"), gettext("Share of pairs"), { yaxis: { range: [0, 1.02] }, shapes: threshold ? [chosen] : [] });
 }
 
 function drawLosses(losses) {
@@ -43,7 +43,7 @@ function drawLosses(losses) {
     y,
     line: { color: colour(["--accent", "--warn", "--muted"][index % 3]), dash: ["solid", "dot", "dash"][index % 3], width: 1.5 },
   }));
-  draw("losses", traces, "Step", "Loss", { yaxis: { type: "log" } });
+  draw("losses", traces, gettext("Step"), gettext("Loss"), { yaxis: { type: "log" } });
 }
 
 let drawn;

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from kg import jobs
 from kg.errors import UserError
@@ -55,14 +56,14 @@ def back_up(reporter: jobs.Reporter, target: str) -> dict[str, Any]:
     ):
         with reporting_snapshot(reporter) as step:
             migrations = list(MigrationRecorder(connection).applied_migrations())
-            progress = step("Copying the database")
+            progress = step(gettext_noop("Copying the database"))
             for done, model in enumerate(every := tables.models_in(apps)):
                 name = model._meta.db_table
                 with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as lines:
                     for rows[name], row in enumerate(tables.dump(model)):
                         lines.write(f"{json.dumps(row, default=str)}\n".encode())
                 progress(done, len(every))
-        reporter.step("Copying the files")
+        reporter.step(gettext_noop("Copying the files"))
         for done, path in enumerate(files := list(_files())):
             archive.write(path, path.relative_to(settings.TERMLOOM_HOME), zipfile.ZIP_STORED)
             reporter.progress(done, len(files))

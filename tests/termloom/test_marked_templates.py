@@ -8,17 +8,8 @@ import pytest
 from django.template.base import Lexer, TokenType
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
-# Folders and files whose text is not marked yet.
-STILL_TO_DO = {
-    "curation",
-    "gold",
-    "home.html",
-    "kg",
-    "mlpipeline",
-    "patents",
-}
 # The same in every language. Elsewhere, say so with translate="no".
-NAMES = re.compile(r"Termloom|Label Studio|SHA-256|SHA256SUMS|manifest\.json")
+NAMES = re.compile(r"Termloom|Label Studio|SHA-256|SHA256SUMS|manifest\.json|CSV|GraphML|STRING")
 SHOWN_ATTRIBUTES = {"title", "placeholder", "aria-label", "alt", "label", "hx-confirm"}
 VERBATIM = {"code", "kbd", "pre", "script"}
 TRANSLATED = "§"
@@ -45,7 +36,9 @@ def as_shown(source):
             if name in HANDING_ON:
                 literals = (found["text"] for found in re.finditer(LITERAL, code))
                 words += [text for text in literals if re.search("[A-Z ]", text)]
-            if name in ("translate", "blocktranslate") or "|word" in code:
+            if name in ("translate", "blocktranslate") or re.search(
+                r"\|(word|relation_name)", code
+            ):
                 words.append(TRANSLATED)
             yield " ".join(["", *words, ""])
 
@@ -85,7 +78,6 @@ def test_no_template_has_unmarked_text():
     unmarked = [
         f"{name}: {text}"
         for name in names
-        if name.parts[0] not in STILL_TO_DO
         for text in Unmarked((TEMPLATES / name).read_text()).found
     ]
     assert not unmarked, "\n".join(unmarked)

@@ -30,7 +30,7 @@ Doubts = dict[int, Sequence[tuple[Span, float]]]
 def create_prediction(gold_set: GoldSet, machine: str, author: User | None = None) -> Job:
     if machine not in Machine.values:
         raise UserError(_("Choose the dictionary or the tagger."))
-    title = f"Mark {gold_set} with {Machine(machine).label}"
+    title = f"Mark {gold_set} with the {machine}"
     return jobs.create("predict", title, predict, author, gold_set_id=gold_set.pk, machine=machine)
 
 

@@ -24,7 +24,7 @@ CHARTED_CODES = 40
 def create_import(name: str, files: Sequence[str], author: User | None = None, **codes: str) -> Job:
     """`codes` are the arguments of `filter_options`."""
     name, options = checked_name(name), filter_options(**codes)
-    title = _("Import patents %(name)s") % {"name": name}
+    title = f"Import patents {name}"
     return jobs.create("import", title, import_patents, author, name=name, files=files, **options)
 
 

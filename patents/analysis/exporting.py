@@ -71,7 +71,7 @@ def create_network_export(
     if file_format not in NETWORK_FORMATS:
         raise UserError(_("A network is exported as graphml or csv."))
     chosen = {"types": figures.chosen_types(state.needed(corpus), types), "threshold": threshold}
-    title = _("Export the network of %(name)s") % {"name": corpus.name}
+    title = f"Export the network of {corpus.name}"
     return jobs.create("export", title, export_network, author, corpus=corpus.pk, **chosen)
 
 
@@ -94,7 +94,7 @@ def export_network(
         raise UserError(message % {"most": MAX_GRAPHML_LINKS})
     with replacing_file(Path(output)) as path:
         (_write_graphml if path.suffix == ".graphml" else _write_csv)(path, rows(), named)
-    notes = [f"{_('The analysis is out of date.')} {change}" for change in now.changes]
+    notes = [f"The analysis is out of date. {change}" for change in now.changes]
     return {"nodes": len(named), "links": len(links), "notes": notes}
 
 

@@ -31,7 +31,7 @@ def _live() -> GraphVersion:
 
 def create_analysis(author: User | None, corpus: Source) -> Job:
     _live()
-    title = _("Analyse %(name)s") % {"name": corpus.name}
+    title = f"Analyse {corpus.name}"
     return jobs.create(state.KIND, title, analyse, author, corpus=corpus.pk)
 
 

@@ -8,13 +8,20 @@ from django.template import Context, Template
 from django.test import Client
 from django.utils import translation
 
+from curation.kinds import KINDS
 from curation.mapping.entries import MATCHES
 from curation.sheets.applying import STATES
 from kg.graph.members import STATUSES
-from kg.models import Job, Source
+from kg.models import Job, RelationType, Source
+from mlpipeline import comparing, config, versions
+from mlpipeline.ner import cleaning, disputes
+from mlpipeline.predictions import create_prediction
+from mlpipeline.provenance import MODELS
+from mlpipeline.stages import TITLES
+from patents.importing import create_import
 from termloom.accounts.models import AuditEvent
-from termloom.languages import word
-from tests import graphs
+from termloom.languages import reason, relation_name, word
+from tests import gold_sets, graphs
 
 pytestmark = pytest.mark.django_db
 
@@ -92,3 +99,31 @@ def test_stored_codes_numbers_and_dates_read_as_chinese():
         assert [code for code in codes if word(code).isascii()] == []
         text = shown.render(Context({"n": 1234567, "day": date(2026, 3, 9)}))
     assert text == "1,234,567 2026年3月9日"
+
+
+def test_the_words_of_queues_stages_settings_and_rules_are_all_translated():
+    rules = cleaning.SEED_RULES | cleaning.DISCOVERY_RULES
+    words = [*rules, *rules.values(), *TITLES.values(), *MODELS.values(), *versions.ROLES]
+    words += [*comparing.KINDS, *comparing.SIZES]
+    words += [disputes.DICTIONARY_SHORTER, disputes.DICTIONARY_LONGER]
+    words += [disputes.TAGGER, disputes.PHRASE]
+    words += [meaning for *_, meaning in config.resolve().described()]
+    for kind in KINDS.values():
+        words += [kind.title, kind.question, kind.items, kind.items[:-1], *kind.answers.values()]
+    with translation.override("zh-hans"):
+        assert [each for each in words if word(each) == each] == []
+        assert reason("Dropped by cleaning: too long") == "被清洗丢弃：过长"
+
+
+def test_only_built_in_relations_are_translated():
+    names = [name for both in RelationType.objects.values_list("name", "reverse") for name in both]
+    with translation.override("zh-hans"):
+        assert names and [name for name in names if relation_name(name).isascii()] == []
+        assert word("merges") != "merges" == relation_name("merges")
+
+
+def test_jobs_that_a_chinese_page_starts_have_english_titles(curator):
+    gold_set = gold_sets.make_set(curator, [], ["EGFR"], name="genes")
+    with translation.override("zh-hans"):
+        jobs = [create_prediction(gold_set, "tagger"), create_import("filed", [])]
+    assert [job.title for job in jobs] == ["Mark genes with the tagger", "Import patents filed"]

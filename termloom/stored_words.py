@@ -95,6 +95,7 @@ WORDS = [
     gettext_noop("texts"),
     gettext_noop("labels"),
     gettext_noop("unlabelled"),
+    gettext_noop("entities"),
     # Columns of a preview
     gettext_noop("Line"),
     gettext_noop("Subject"),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks import harness
-from benchmarks.translation import fold_of, names, write_table
+from benchmarks.translation import fold_of, import_glossary, names
 from mlpipeline import config
 from mlpipeline.synonyms.encoder import Encoder
 from tests.installation import Installation
@@ -24,16 +24,15 @@ def main():
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options, every = parser.parse_args(), names()
     held_out = {code for code in every if fold_of(code) == options.development}
-    rows = [(code, name) for code, pair in every.items() if fold_of(code) > 1 for name in pair]
     with harness.workplace(options.keep) as folder, Installation(folder / "home") as installation:
-        installation.run("import_vocabulary", write_table(folder / "hpo.tsv", rows), "--name=HPO")
+        import_glossary(installation, folder, every)
         settings = (f"--set={each}" for each in ["encoder.steps=0", *options.set])
-        seconds, _ = harness.timed(installation.run, "run", "--until=chinese_encoder", *settings)
+        installation.run("run", "--until=chinese_encoder", *settings)
         made = max(folder.glob("home/artifacts/chinese_encoder-*"), key=lambda p: p.stat().st_mtime)
         harness.report(
             held_out=len(held_out),
             among=len(every),
-            trained=found(Encoder(made / "model"), every, held_out) | {"seconds": round(seconds)},
+            trained=found(Encoder(made / "model"), every, held_out),
             downloaded=found(Encoder(config.resolve().chinese_encoder.model), every, held_out),
         )
 

@@ -64,9 +64,15 @@ def untrained_marian(texts, folder, size=192, layers=2, pieces=5000):
     return folder
 
 
-def write_table(path, rows):
-    path.write_text("\n".join(map("\t".join, [("id", "term"), *rows])), "utf-8")
-    return path
+def import_glossary(installation, folder, every):
+    """Two twentieths of the concepts get only their English name."""
+    taught = {code: pair for code, pair in every.items() if fold_of(code) > 1}
+    rows = [(code, name) for code, pair in taught.items() for name in pair]
+    rows += [entry[:2] for entry in read_vocabulary([ontology_path()]) if entry.code in taught]
+    rows += [(code, pair[0]) for code, pair in every.items() if code not in taught]
+    (folder / "hpo.tsv").write_text("\n".join(map("\t".join, [("id", "term"), *rows])), "utf-8")
+    installation.run("import_vocabulary", folder / "hpo.tsv", "--name=HPO")
+    return taught
 
 
 def scored(rows, reference):
@@ -83,18 +89,13 @@ def main():
     parser.add_argument("--development", action="store_true", help="hold out other names")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options, every = parser.parse_args(), names()
-    taught = {code: pair for code, pair in every.items() if fold_of(code) > 1}
     held_out = {code: p for code, p in every.items() if fold_of(code) == options.development}
     with harness.workplace(options.keep) as folder, Installation(folder / "home") as installation:
-        own = {"enabled": True}
+        own, taught = {"enabled": True}, import_glossary(installation, folder, every)
         if not any(each.startswith("translation.model=") for each in options.set):
             if not (model := folder / "marian").exists():
                 untrained_marian([name for pair in taught.values() for name in pair], model)
             own |= FROM_NOTHING | {"model": model, "back_model": model, "prefix": "-"}
-        rows = [(code, name) for code, pair in taught.items() for name in pair]
-        rows += [entry[:2] for entry in read_vocabulary([ontology_path()]) if entry.code in taught]
-        rows += [(code, pair[0]) for code, pair in every.items() if code not in taught]
-        installation.run("import_vocabulary", write_table(folder / "hpo.tsv", rows), "--name=HPO")
         given = [*(f"translation.{key}={value}" for key, value in own.items()), *options.set]
         for recipe, calibrates in (("published", False), ("default", True)):
             settings = (f"--set={each}" for each in [*given, f"translation.calibrate={calibrates}"])

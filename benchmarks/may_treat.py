@@ -1,6 +1,6 @@
 """A run on the OHSUMED abstracts with Wikidata's triples, and a sample of its new 'may treat'.
 
-The tagger and the encoder are cut short, since MeSH names most of what Wikidata's triples join.
+MeSH's chemicals and disorders are the terms: no tagger is trained, and the encoder only briefly.
 """
 
 import random
@@ -12,9 +12,8 @@ from tests.installation import Installation
 
 SAMPLED, SENTENCES = 50, 3
 CUT_SHORT = {
-    "tagger.layers": 1,
-    "tagger.steps": 100,
-    "tagger.threshold": 0.99,
+    "tagger.steps": 0,
+    "questions.most": 0,
     "encoder.steps": 60,
     "encoder.layers": 1,
     "scorer.crowd": 5000,

@@ -23,6 +23,7 @@ from mlpipeline.relations.passages import Mention, Passage
 
 WORDS_FILE, WEIGHTS_FILE = "reader_words.json", "reader.npz"
 BEFORE, AFTER, MARGIN_WORDS = 4, 3, 6
+NEAR_CHARACTERS = 300  # ample for those words; a patent's sentence can have thousands
 MOST_WORDS = 100_000
 DECIDED_WEIGHT = 3
 PROMINENCE_SCALE = 0.3  # to about the size of the words' values
@@ -32,6 +33,7 @@ _ALWAYS = "*"  # so that even a tiny corpus has a vocabulary
 
 def _sides(text: str, mention: Mention) -> tuple[list[str], list[str]]:
     start, end, first, last = mention[:4]
+    first, last = max(first, start - NEAR_CHARACTERS), min(last, end + NEAR_CHARACTERS)
     return _WORD.findall(text[first:start].lower()), _WORD.findall(text[end:last].lower())
 
 

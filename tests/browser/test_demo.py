@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,9 +15,11 @@ def test_the_demo_trains_the_real_model_and_has_pairs_to_review(browser, install
         page.keyboard.press("r")
         expect(page.locator("#deck .card:visible mark").first).to_be_visible()
 
-        page.get_by_label("Search terms").fill("Cardiomyopathy")
+        page.get_by_label("Search terms").fill("hypertrophic cardiomyopathy")
         page.keyboard.press("Enter")
-        page.get_by_role("link", name="Cardiomyopathy", exact=True).first.click()
+        page.get_by_role(
+            "link", name=re.compile("^hypertrophic cardiomyopathy$", re.IGNORECASE)
+        ).first.click()
         expect(page.locator("#relations")).to_contain_text("HPO is-a")
         expect(page.locator("#drawing .links a").first).to_be_attached()
 

@@ -252,7 +252,8 @@ def test_a_term_and_a_relation_lead_to_their_run_models_and_training_data(run, c
     assert "acute renal failure" in used and "hypotension" not in used
     assert "heparin" in follow(client.get(f"/terms/{term('aspirin')}/").text, "names")
 
-    relation = follow(follow(client.get("/concepts/?q=D7").text, "acute renal failure"), "(source)")
+    page = follow(client.get("/concepts/?q=D7").text, "acute renal failure")
+    relation = follow(page, '<span class="tag curated">curated</span>')
     assert "<mark>acute renal failure</mark>" in relation and "curator" in relation
     assert link(relation, f"{first}. Run, default recipe") == f"/runs/{first}/"
     assert client.get("/runs/models/").status_code == 200

@@ -14,6 +14,7 @@ from kg.text.spans import Span
 from termloom.accounts.models import User
 
 DOCUMENTS_SEARCHED, DOCUMENTS_AT_ONCE = 200, 10
+COPIES = 4  # A corpus may hold one text under several ids, and a sentence is shown once.
 _MENTIONING = """SELECT document_id FROM (
     SELECT document_id FROM kg_occurrence WHERE term_id IN :{0}
     AND tagging_id = (SELECT tagging_id FROM kg_graphversion WHERE id = :version)
@@ -94,9 +95,10 @@ def predicted_passages(
     found += mirrored.values_list("evidence", flat=True)
     places = sorted((place for own in found for place in own), key=lambda place: -place[3])
     hidden = hidden_from(user, {place[0] for place in places})
-    shown = [place for place in places if place[0] not in hidden][:most]
+    shown = [place for place in places if place[0] not in hidden][: most + COPIES]
     documents = Document.objects.in_bulk({place[0] for place in shown})
-    return [_passage(documents[pk], *rest) for pk, *rest in shown]
+    read = [_passage(documents[pk], *rest) for pk, *rest in shown]
+    return list({str(passage): passage for passage in read}.values())[:most]
 
 
 def passages(

@@ -174,7 +174,7 @@ class Model(torch.nn.Module):
         if self.reader:
             logits = self.reader.logits(passages, corpus, self.outputs.allowed)
         if len(hopeful := np.flatnonzero(((logits > HOPELESS) & allowed).any(axis=1))):
-            rows = self.rows([passages[row] for row in hopeful], corpus)
+            rows = self.rows([passages[row] for row in hopeful.tolist()], corpus)
             with torch.inference_mode():
                 own = self(rows).cpu().numpy()
             logits[hopeful] = own + self.settings.document_weight * (logits[hopeful] - own)

@@ -119,7 +119,7 @@ STAGES = {
         ),
         Stage(
             "chinese_pairs", _("Find close Chinese terms"), "chinese_pairs:chinese_pairs",
-            "documents discovery chinese_encoder", "review.band_low review.band_high",
+            "documents discovery chinese_encoder",
         ),
         Stage(
             "scorer", _("Calibrate the pair scorer"), "synonym_models:scorer",

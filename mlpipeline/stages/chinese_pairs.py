@@ -11,17 +11,17 @@ from kg.text.code_mixing import glosses, slip_key, symbol_of
 from kg.text.keys import term_key
 from kg.words import gettext_noop
 from mlpipeline.artifacts import Report
+from mlpipeline.config import ReviewSettings
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.concepts import terms_of
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.candidates import find_candidates
 from mlpipeline.synonyms.certain import Term, certain_groups, representatives
-from mlpipeline.synonyms.doubts import Doubt
+from mlpipeline.synonyms.doubts import WRITTEN, Doubt
 from mlpipeline.synonyms.scorer import rough_chances
 
 GLOSS_CHANCE, SLIP_CHANCE, SYMBOL_CHANCE = 0.85, 0.9, 0.7
 SHORTEST_SYMBOL, MOST_ALIKE = 3, 5
-BAND = "written"
 
 
 def _glossed(context: Context, terms: Sequence[Term], found: pl.DataFrame) -> Iterator[Doubt]:
@@ -40,7 +40,7 @@ def _glossed(context: Context, terms: Sequence[Term], found: pl.DataFrame) -> It
         yield Doubt(
             a,
             b,
-            BAND,
+            WRITTEN,
             gettext_noop("The text gives one in brackets after the other"),
             0,
             GLOSS_CHANCE,
@@ -58,11 +58,16 @@ def _spelled_alike(terms: Sequence[Term], in_chinese: set[int]) -> Iterator[Doub
         for row in others:
             if symbol_of(terms[row].text) == symbol_of(terms[first].text):
                 yield Doubt(
-                    first, row, BAND, gettext_noop("They have one symbol"), 0, SYMBOL_CHANCE
+                    first, row, WRITTEN, gettext_noop("They have one symbol"), 0, SYMBOL_CHANCE
                 )
             else:
                 yield Doubt(
-                    first, row, BAND, gettext_noop("OCR confuses these spellings"), 0, SLIP_CHANCE
+                    first,
+                    row,
+                    WRITTEN,
+                    gettext_noop("OCR confuses these spellings"),
+                    0,
+                    SLIP_CHANCE,
                 )
 
 
@@ -80,10 +85,9 @@ def _close(context: Context, terms: Sequence[Term], partition: Partition) -> lis
     is_nearest = (found.neighbours[found.left, :MOST_ALIKE] == found.right[:, None]).any(axis=1)
     is_nearest &= (found.neighbours[found.right, :MOST_ALIKE] == found.left[:, None]).any(axis=1)
     separate, listed_apart = doubts.unsettled(partition, rows, found)
-    settings = context.settings.review
-    found = found.where(is_nearest & separate & ~listed_apart & (found.cosine >= settings.band_low))
-    chances = rough_chances(found.cosine) / 2
-    return doubts.doubtful_pairs(terms, partition, rows, found, chances, settings)
+    found = found.where(is_nearest & separate & ~listed_apart)
+    chances, every = rough_chances(found.cosine) / 2, ReviewSettings(band_low=0)
+    return doubts.doubtful_pairs(terms, partition, rows, found, chances, every)
 
 
 def chinese_pairs(context: Context) -> Report:

@@ -136,7 +136,7 @@ def grouping(context: Context) -> Report:
     merges = doubts.automatic_merges(terms, partition, listed)
     asked = doubts.doubtful_pairs(terms, partition, rows, candidates, chances, settings.review)
     close = map(doubts.Doubt._make, context.read("chinese_pairs", "doubts").iter_rows())
-    asked += doubts.still_open(close, partition, asked)
+    asked += doubts.still_open(doubts.in_bands(close, settings.review), partition, asked)
     asked += doubts.audit_sample(merges, settings.review.audit_size, settings.seed)
     context.write(
         "groups", tables.table(tables.GROUPS, ([partition.root[r]] for r in range(len(terms))))

@@ -15,6 +15,7 @@ from mlpipeline.synonyms.certain import Term
 
 # The scorer does not know that a vocabulary's makers looked at such a pair and kept it apart.
 LISTED_APART_FACTOR = 0.1
+WRITTEN = "written"  # the band of pairs that spelling or the text suggests
 
 
 class Doubt(NamedTuple):
@@ -35,6 +36,18 @@ def unsettled(
     return separate, separate & np.array([partition.codes_clash(*two) for two in ends], dtype=bool)
 
 
+def _band(cosine: float, settings: ReviewSettings) -> str:
+    if cosine < settings.band_low:
+        return "below"
+    return "near" if cosine <= settings.band_high else "above"
+
+
+def in_bands(found: Iterable[Doubt], settings: ReviewSettings) -> list[Doubt]:
+    """Of pairs that were found without regard to the settings, those from the band up."""
+    banded = (d if d.band == WRITTEN else d._replace(band=_band(d.cosine, settings)) for d in found)
+    return [doubt for doubt in banded if doubt.band != "below"]
+
+
 def doubtful_pairs(
     terms: Sequence[Term],
     partition: Partition,
@@ -52,13 +65,6 @@ def doubtful_pairs(
         groups = frozenset((partition.root[a], partition.root[b]))
         if len(groups) == 1 or groups in doubts:
             continue
-        band = (
-            "below"
-            if cosine < settings.band_low
-            else "near"
-            if cosine <= settings.band_high
-            else "above"
-        )
         reason = ""
         if partition.codes_clash(a, b):
             reason, chance = (
@@ -67,7 +73,7 @@ def doubtful_pairs(
             )
         elif difference := contrast(terms[a].text, terms[b].text):
             reason = f"They differ in {difference}"
-        doubts[groups] = Doubt(a, b, band, reason, cosine, chance)
+        doubts[groups] = Doubt(a, b, _band(cosine, settings), reason, cosine, chance)
     return list(doubts.values())
 
 

@@ -90,7 +90,7 @@ def test_from_upload_to_feedback_through_a_rerun(visit, sample_files, tiny_setti
     page.get_by_role("link", name="Runs", exact=True).click()
     expect(page.locator("#plan")).to_contain_text("Nothing has changed")
     page.get_by_label("Redo from").select_option("grouping")
-    expect(page.locator("#plan .tag")).to_have_count(12)
+    expect(page.locator("#plan .tag")).to_have_count(15)
     page.get_by_role("button", name="Run", exact=True).click()
     finish(page)
     assert concept_ids(page) == before

@@ -6,8 +6,8 @@ from kg import jobs
 from kg.graph import store
 from kg.models import GraphVersion, Membership, Occurrence
 from mlpipeline import lineage
+from mlpipeline.choices import Choices
 from mlpipeline.runs import create_run
-from mlpipeline.stages import STAGES
 from tests.doomed_worker import work_until_killed
 from tests.graphs import answer, concept, concepts, run_of
 
@@ -63,7 +63,7 @@ def test_a_run_survives_sigkill_everywhere_and_gives_the_same_graph_as_an_unbrok
         finished.update(done)
         client.post(f"/runs/{job.pk}/resume/")
 
-    for stage in STAGES:
+    for stage in Choices.of(job).stages[:-1]:
         kill_and_resume(stage, stage=stage)
     for sql in PUBLISHING:
         kill_and_resume("publish", sql=sql)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from kg.errors import UserError
 from kg.words import gettext_noop as _
 
+LOWEST_BAND = 0.4
 COMPACT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -172,7 +173,9 @@ class GroupingSettings(Section):
 
 
 class ReviewSettings(Section):
-    band_low: float = Field(0.7, ge=0.4, le=1, description=_("The review band's lowest cosine."))
+    band_low: float = Field(
+        0.7, ge=LOWEST_BAND, le=1, description=_("The review band's lowest cosine.")
+    )
     band_high: float = Field(0.8, ge=0.4, le=1, description=_("The review band's highest cosine."))
     min_chance: float = Field(
         0.1,

@@ -11,7 +11,7 @@ from kg.text.code_mixing import glosses, slip_key, symbol_of
 from kg.text.keys import term_key
 from kg.words import gettext_noop
 from mlpipeline.artifacts import Report
-from mlpipeline.config import ReviewSettings
+from mlpipeline.config import LOWEST_BAND, ReviewSettings
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.concepts import terms_of
 from mlpipeline.synonyms import doubts
@@ -86,7 +86,7 @@ def _close(context: Context, terms: Sequence[Term], partition: Partition) -> lis
     is_nearest &= (found.neighbours[found.right, :MOST_ALIKE] == found.left[:, None]).any(axis=1)
     separate, listed_apart = doubts.unsettled(partition, rows, found)
     found = found.where(is_nearest & separate & ~listed_apart)
-    chances, every = rough_chances(found.cosine) / 2, ReviewSettings(band_low=0)
+    chances, every = rough_chances(found.cosine) / 2, ReviewSettings(band_low=LOWEST_BAND)
     return doubts.doubtful_pairs(terms, partition, rows, found, chances, every)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.tagging_speed import time_the_pipeline
-from mlpipeline.config import METHODS
+from mlpipeline.recipes import METHODS
 from tests.installation import Installation
 
 SPLITS, DEVELOPMENT_FOLDS = range(5), 3

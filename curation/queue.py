@@ -3,21 +3,16 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from curation import grouping
-from curation.models import LIVE, Judgement, ReviewItem, Status
+from curation.implications import TOGETHER, Implications
+from curation.models import LIVE, Judgement, ReviewItem
 from curation.regrouping import Component
 from curation.scope import WHOLE, Scope
-from curation.terminology.facts import facts_in
-from curation.verdicts import MARKING, SEPARATING, Verdict
 from kg import database
 from kg.graph import store
-from kg.graph.members import Member
-from kg.relations.scheme import IS_A_ID
 
 # The queue whose items are about two concepts. The others are about one concept or one string.
 PAIRS = "synonym"
@@ -54,9 +49,7 @@ _FILTERS = {
         THEN {_IN_CORPUS.format("kg_occurrence", "i.left_id, i.right_id")}
         ELSE {_IN_CORPUS.format("kg_sighting", "COALESCE(i.right_id, i.left_id)")} END""",
 }
-# Pairs that are asked about although they are in one concept.
-_TOGETHER = (ReviewItem.Band.AUDIT, ReviewItem.Band.LEAVING)
-_UNWEIGHED = (*_TOGETHER, ReviewItem.Band.JOINING)
+_UNWEIGHED = (*TOGETHER, ReviewItem.Band.JOINING)
 
 
 class Item(NamedTuple):
@@ -204,98 +197,6 @@ def open_count(queue: str, version: int | None) -> int:
     return rows[0][0] if rows else 0
 
 
-class Implications:
-    """What the standing decisions already say about pairs of terms."""
-
-    def __init__(self, component: Component, outsiders: Mapping[int, Member]) -> None:
-        self.component, members = component, component.members | dict(outsiders)
-        self.concept_of = {term: member.concept for term, member in members.items()}
-        self.apart = {
-            frozenset(members[term].concept for term in s.terms if term in members)
-            for s in component.standing
-            if s.verdict in SEPARATING
-        }
-        self.confirmed = grouping.joined_by_decisions(component.members, component.standing).root
-        self.rejected = {s.left for s in component.standing if s.verdict == Verdict.NOT_A_TERM}
-        self.judged_strings = {
-            s.right if s.verdict == Verdict.BOUNDARY else s.left
-            for s in component.standing
-            if s.verdict in MARKING
-            and not s.derived
-            and not (s.verdict == Verdict.BOUNDARY and s.value["place"])
-        } | self.rejected
-
-    def state_of_string(self, term: int, voted: str | None) -> str:
-        """For a question about a new term, or about the longer candidate of a boundary."""
-        if voted and voted != Status.WAITING:
-            return "answered"
-        return "implied" if term in self.judged_strings else "open"
-
-    @cached_property
-    def mapped(self) -> set[tuple[int, int]]:
-        """Each concept with the vocabularies that it has a mapping to."""
-        found = facts_in(self.component).items()
-        return {(concept, m.vocabulary) for concept, facts in found for m in facts.mappings}
-
-    def state_of_mapping(self, item: Item, voted: str | None) -> str:
-        if voted and voted != Status.WAITING:
-            return "answered"
-        vocabulary = int(item.subject.rpartition(":")[2])
-        is_settled = not item.left_concept or (item.left_concept, vocabulary) in self.mapped
-        return "implied" if is_settled else "open"
-
-    @cached_property
-    def related(self) -> set[tuple[int | None, int, int | None]]:
-        """The decided triples, each with its relation's id, and a symmetric one both ways."""
-        found = set[tuple[int | None, int, int | None]]()
-        for s in self.component.standing:
-            if triple := s.triple(self.concept_of.get):
-                head, _, tail = triple
-                relation = IS_A_ID if s.is_a else s.value["id"]
-                found.add((head, relation, tail))
-                if not s.is_a and s.value["symmetric"]:
-                    found.add((tail, relation, head))
-        return found
-
-    def state_of_triple(
-        self, subject: str, head: int | None, tail: int | None, voted: str | None
-    ) -> str:
-        if voted and voted != Status.WAITING:
-            return "answered"
-        triple = head, int(subject.rpartition(":")[2]), tail
-        return "implied" if None in triple or head == tail or triple in self.related else "open"
-
-    @cached_property
-    def mistranslated(self) -> set[tuple[int | None, int | None]]:
-        """Each concept with the terms that are no translation of it."""
-        refusals = (s for s in self.component.standing if s.verdict == Verdict.MISTRANSLATED)
-        return {(self.concept_of.get(s.left), s.right) for s in refusals}
-
-    def state_of_translation(
-        self, terms: tuple[int, int], concepts: tuple[int | None, int | None], voted: str | None
-    ) -> str:
-        if voted and voted != Status.WAITING:
-            return "answered"
-        confirmed = self.confirmed.get(terms[0], -1) == self.confirmed.get(terms[1], -2)
-        is_apart = None not in concepts and frozenset(concepts) in self.apart
-        is_refused = terms[1] in self.rejected or (concepts[0], terms[1]) in self.mistranslated
-        return "implied" if confirmed or is_apart or is_refused or not concepts[0] else "open"
-
-    def state(
-        self, band: str, terms: tuple[int, int], concepts: set[int | None], voted: str | None
-    ) -> str:
-        """`voted` is the status of the item's answers, if it has any."""
-        if voted and voted != Status.WAITING:
-            return "answered"
-        confirmed = self.confirmed.get(terms[0], -1) == self.confirmed.get(terms[1], -2)
-        if band in _TOGETHER:
-            implied = confirmed or len(concepts) == 2
-        else:
-            # A machine's merge does not answer for the rater whom an answer is waiting for.
-            implied = confirmed or concepts in self.apart or (len(concepts) == 1 and not voted)
-        return "implied" if implied or None in concepts else "open"
-
-
 def voted_subjects() -> dict[str, str]:
     voted = Judgement.objects.filter(decisions__status__in=LIVE).order_by("-decisions__status")
     return dict(voted.values_list("subject", "decisions__status"))
@@ -351,7 +252,7 @@ def synchronise(version: int, component: Component) -> None:
         if item.queue == PAIRS:
             state = implications.state(item.band, (item.left, item.right), item.concepts, voted)
         elif item.queue == MAPPINGS:
-            state = implications.state_of_mapping(item, voted)
+            state = implications.state_of_mapping(item.subject, item.left_concept, voted)
         elif item.queue == RELATIONS:
             ends = item.left_concept, item.right_concept
             state = implications.state_of_triple(item.subject, *ends, voted)

@@ -9,6 +9,7 @@ from curation.models import GoldSet
 from kg.errors import UserError
 from kg.models import Job, Source
 from mlpipeline import config, lineage
+from mlpipeline.recipes import Overrides
 from mlpipeline.relation_sources import has_triples
 from mlpipeline.sources import Selection
 from mlpipeline.stages import PUBLISH, RELATION_STAGES, STAGES, TITLES, TRANSLATION_STAGES
@@ -22,7 +23,7 @@ class Choices:
     """A run's job stores these as its arguments. Sources are ids, and None is all there are."""
 
     recipe: str = "default"
-    overrides: config.Overrides = field(default_factory=dict)
+    overrides: Overrides = field(default_factory=dict)
     corpora: list[int] | None = None
     vocabularies: list[int] | None = None
     gold_sets: list[int] | None = None

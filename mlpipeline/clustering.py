@@ -11,6 +11,7 @@ from kg.models import Job
 from kg.readers.vocabularies import read_term_list
 from kg.text.keys import term_key
 from mlpipeline import config, pruning
+from mlpipeline.recipes import Overrides
 from mlpipeline.runner import Runner
 from mlpipeline.runs import latest_arguments
 from mlpipeline.stages import tables
@@ -29,7 +30,7 @@ def create_clustering(author: User) -> Job:
 
 
 def cluster(
-    reporter: jobs.Reporter, files: list[str], output: str, recipe: str, overrides: config.Overrides
+    reporter: jobs.Reporter, files: list[str], output: str, recipe: str, overrides: Overrides
 ) -> dict[str, Any]:
     texts = list(dict.fromkeys(read_term_list(files)))
     if not texts:

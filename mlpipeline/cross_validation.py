@@ -18,6 +18,7 @@ from kg.models import Job
 from kg.text.spans import Span, align, scores_by_label
 from mlpipeline import config, pruning
 from mlpipeline.gold_training import Lessons, frozen_to_learn
+from mlpipeline.recipes import Overrides
 from mlpipeline.stages import GOLD_TAGGER
 from termloom.accounts.models import User
 
@@ -75,7 +76,7 @@ def _listed(documents: Mapping[int, GoldDocument], text: str) -> Iterator[Fold]:
 
 def create_validation(
     gold_set: GoldSet,
-    overrides: config.Overrides,
+    overrides: Overrides,
     folds: int = 5,
     splits: str = "",
     author: User | None = None,
@@ -109,7 +110,7 @@ def validate(
     reporter: jobs.Reporter,
     gold_set_id: int,
     number: int,
-    overrides: config.Overrides,
+    overrides: Overrides,
     folds: Sequence[Sequence[list[int]]],
 ) -> dict[str, Any]:
     """A fold that an earlier attempt finished is not trained again."""

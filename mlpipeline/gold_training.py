@@ -17,6 +17,7 @@ from mlpipeline import config
 from mlpipeline.artifacts import Artifact
 from mlpipeline.choices import ids_named
 from mlpipeline.predictions import predict
+from mlpipeline.recipes import Overrides
 from mlpipeline.runner import Runner
 from mlpipeline.silver_labels import entries
 from mlpipeline.sources import Selection, gold_origin
@@ -26,9 +27,7 @@ from termloom.accounts.models import User
 MOST_UNLABELLED = 20_000
 
 
-def frozen_to_learn(
-    gold_set: GoldSet, overrides: config.Overrides, author: User | None
-) -> GoldVersion:
+def frozen_to_learn(gold_set: GoldSet, overrides: Overrides, author: User | None) -> GoldVersion:
     """Freezes the set if it has changed, since only frozen gold may train a model."""
     # Whatever its language, a misspelt setting is refused before anything is frozen.
     if not config.for_gold("en", overrides).tagger.steps:
@@ -41,7 +40,7 @@ def frozen_to_learn(
 
 def create_training(
     gold_set: GoldSet,
-    overrides: config.Overrides,
+    overrides: Overrides,
     *,
     on_all: bool = False,
     author: User | None = None,
@@ -56,9 +55,7 @@ def create_training(
 class Lessons:
     """A frozen version's documents, for a stage to learn from some and be scored on others."""
 
-    def __init__(
-        self, reporter: jobs.Reporter, version: GoldVersion, overrides: config.Overrides
-    ) -> None:
+    def __init__(self, reporter: jobs.Reporter, version: GoldVersion, overrides: Overrides) -> None:
         self.version, self.marks = version, marked.frozen(version)
         self.documents, self.losses = marked.documents_of(version.gold_set), Counter[str]()
         records = {pk: marked.record_of(self.documents[pk], []) for pk in self.marks}
@@ -117,7 +114,7 @@ def train(
     reporter: jobs.Reporter,
     gold_set_id: int,
     number: int,
-    overrides: config.Overrides,
+    overrides: Overrides,
     on_all: bool,
 ) -> dict[str, Any]:
     version = GoldVersion.objects.get(gold_set=gold_set_id, number=number)

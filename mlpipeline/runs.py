@@ -14,10 +14,11 @@ from kg import database, jobs
 from kg.errors import UserError
 from kg.graph import store
 from kg.models import Graph, GraphVersion, Job
-from mlpipeline import config, lineage, planning, pruning, publishing, versions
+from mlpipeline import lineage, planning, pruning, publishing, versions
 from mlpipeline.artifacts import Report
 from mlpipeline.choices import Choices
 from mlpipeline.models import Run, StageRun
+from mlpipeline.recipes import Overrides
 from mlpipeline.runner import Runner
 from mlpipeline.sources import SOURCES
 from mlpipeline.stages import PUBLISH, TITLES
@@ -42,7 +43,7 @@ def _as_the_only_run(author: User | None) -> Iterator[None]:
 
 def create_run(
     recipe: str = "default",
-    overrides: config.Overrides | None = None,
+    overrides: Overrides | None = None,
     *,
     author: User | None = None,
     **others: Any,
@@ -77,7 +78,7 @@ def resume_run(job: Job, author: User | None = None) -> Job:
     return job
 
 
-def latest_arguments() -> tuple[str, config.Overrides]:
+def latest_arguments() -> tuple[str, Overrides]:
     """The recipe and overrides of the run that made the live graph."""
     live = Choices.of_live_run()
     return live.recipe, live.overrides

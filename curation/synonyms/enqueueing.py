@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from curation import queue
+from curation.implications import Implications
 from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
 from curation.synonyms.answers import QUEUE, subject_of
@@ -29,7 +30,7 @@ def enqueue(
     version: int, pairs: Iterable[Pair], graph: Component, concepts: Mapping[int, Summary]
 ) -> int:
     """Write the items and return how many are open. Audit pairs keep their random order."""
-    implications, voted = queue.Implications(graph, {}), queue.voted_subjects()
+    implications, voted = Implications(graph, {}), queue.voted_subjects()
     nothing = Summary(0, [], 1, 0)
     items: list[dict[str, Any]] = []
     for pair in pairs:

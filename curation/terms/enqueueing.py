@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from curation import queue
+from curation.implications import Implications
 from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
 from curation.terms import boundaries, candidates
@@ -25,7 +26,7 @@ class Question(NamedTuple):
 
 
 def enqueue_questions(version: int, questions: Iterable[Question], graph: Component) -> None:
-    implications, voted = queue.Implications(graph, {}), queue.voted_subjects()
+    implications, voted = Implications(graph, {}), queue.voted_subjects()
     waiting, rows = dict.fromkeys([boundaries.QUEUE, candidates.QUEUE], 0), []
     for q in questions:
         if q.longer:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from curation import queue
+from curation.implications import Implications
 from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
 from curation.terms.enqueueing import COLUMNS
@@ -27,7 +28,7 @@ def enqueue_translations(
     version: int, questions: Iterable[Question], graph: Component, concepts: Mapping[int, Summary]
 ) -> None:
     """First those that would join a term from the documents, then the frequent and doubtful."""
-    implications, voted, rows = queue.Implications(graph, {}), queue.voted_subjects(), []
+    implications, voted, rows = Implications(graph, {}), queue.voted_subjects(), []
     for q in questions:
         subject, source, target = subject_of(*q[:2]), *(graph.members[term] for term in q[:2])
         is_found = target.source is None

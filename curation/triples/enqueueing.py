@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_noop
 
 from curation import queue
+from curation.implications import Implications
 from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
 from curation.terms.enqueueing import COLUMNS
@@ -32,7 +33,7 @@ class Question(NamedTuple):
 def enqueue_triples(
     version: int, questions: Iterable[Question], graph: Component, concepts: Mapping[int, Summary]
 ) -> None:
-    implications, voted, rows = queue.Implications(graph, {}), queue.voted_subjects(), []
+    implications, voted, rows = Implications(graph, {}), queue.voted_subjects(), []
     for q in questions:
         subject, head, tail = subject_of(*q[:3]), graph.members[q.head], graph.members[q.tail]
         state = implications.state_of_triple(

@@ -5,10 +5,11 @@ from typing import Any
 from django.core.management import CommandParser
 
 from mlpipeline import config
+from mlpipeline.recipes import RECIPES, Overrides
 
 
 def add_settings_options(parser: CommandParser) -> None:
-    parser.add_argument("--recipe", choices=config.RECIPES, default="default")
+    parser.add_argument("--recipe", choices=RECIPES, default="default")
     add_set_option(parser)
 
 
@@ -22,5 +23,5 @@ def add_set_option(parser: CommandParser) -> None:
     )
 
 
-def overrides_in(options: dict[str, Any]) -> config.Overrides:
+def overrides_in(options: dict[str, Any]) -> Overrides:
     return config.parse_assignments(options["set"])

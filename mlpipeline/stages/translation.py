@@ -70,7 +70,8 @@ def _originals(terms: pl.DataFrame, language: str) -> tuple[list[Original], int]
     for row, term in enumerate(terms.iter_rows(named=True)):
         votes = {name: json.loads(term[name]) for name in ("type_votes", "listed_types")}
         about = term["text"], term["group"], term["origin"], term["count"]
-        if not term["sense"] and term["origin"] != "ambiguous":
+        is_target = language_of(term["text"]) == language
+        if term["origin"] != "ambiguous" and (is_target or not term["sense"]):
             groups[term["group"]].append(
                 Member(row, *about, is_heading=term["is_heading"], **votes)
             )

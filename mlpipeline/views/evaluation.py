@@ -18,13 +18,14 @@ from kg.views.jobs import start
 from mlpipeline import config, cross_validation, silver_labels
 from mlpipeline.choices import offered
 from mlpipeline.cross_validation import Mistake
+from mlpipeline.recipes import Overrides
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role, User
 
 RECENT_JOBS, PAGE_ROWS = 30, 50
 
 
-def overrides_in(request: Request) -> config.Overrides:
+def overrides_in(request: Request) -> Overrides:
     method = inputs.text(request.POST, "method")
     given = config.parse_assignments(inputs.text(request.POST, "settings").splitlines())
     return ({} if method in ("", "default") else {"method": method}) | given

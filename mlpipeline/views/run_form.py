@@ -10,6 +10,7 @@ from django.utils.translation import gettext, gettext_lazy, gettext_noop
 from kg.errors import UserError
 from mlpipeline import config
 from mlpipeline.choices import Choices, offered
+from mlpipeline.recipes import PRESETS, RECIPES
 from mlpipeline.stages import STAGES, TITLES
 
 SOURCES = {
@@ -55,12 +56,12 @@ def _stage_field(label: Any, help_text: Any, none: Any = "") -> forms.ChoiceFiel
 class RunForm(forms.Form):
     recipe = forms.ChoiceField(
         label=gettext_lazy("Recipe"),
-        choices=[(name, name) for name in config.RECIPES],
+        choices=[(name, name) for name in RECIPES],
         help_text=gettext_lazy("published is the BIOS paper's method."),
     )
     preset = forms.ChoiceField(
         label=gettext_lazy("Preset"),
-        choices=[(name, name) for name in config.PRESETS],
+        choices=[(name, name) for name in PRESETS],
         help_text=gettext_lazy("The base models. biomedical wants a GPU."),
     )
     redo = _stage_field(
@@ -135,7 +136,7 @@ class RunForm(forms.Form):
 
     def sections(self) -> Iterator[Section]:
         recipe, preset = self["recipe"].value(), self["preset"].value()
-        is_known = recipe in config.RECIPES and preset in config.PRESETS
+        is_known = recipe in RECIPES and preset in PRESETS
         defaults = config.resolve(recipe, {"preset": preset}) if is_known else config.resolve()
         rows: dict[str, list[tuple[forms.BoundField, str]]] = {}
         for key, default, _ in defaults.described():

@@ -36,12 +36,12 @@ def test_only_what_survives_the_round_trip_enters_the_graph(
 def test_a_glossary_comes_first_and_can_teach_the_translator(
     run, translation_settings, chinese_settings, write
 ):
-    glossary = "id\tterm\nC1\taspirin\nC1\t白蛋白\n"
+    glossary = "id\tterm\nC1\taspirin\nC1\t白蛋白\nC2\t胰岛素\nC3\t胰岛素\n"
     call_command("import_vocabulary", write("glossary.tsv", glossary), name="names")
     stages = run(overrides=translation_settings | chinese_settings | {"translation.steps": 2})
-    assert "aspirin" not in outcomes()
+    assert {"aspirin", "heparin", "lithium", "morphine"} & outcomes().keys() == {"morphine"}
     assert graphs.concepts()[graphs.concept("aspirin")] == ["aspirin", "白蛋白"]
-    assert stages["translator"].report["glossary pairs"] == 1
+    assert stages["translator"].report["glossary pairs"] == 3
     assert stages["translator"].model_record["model"] == "translator"
 
 

@@ -13,6 +13,7 @@ from kg.views.api.jobs import JobState, started, starts_job
 from mlpipeline import config, planning
 from mlpipeline.choices import Choices
 from mlpipeline.models import StageRun
+from mlpipeline.recipes import PRESETS, RECIPES
 from mlpipeline.runs import can_resume, create_run, resume_run
 from mlpipeline.stages import TITLES
 from termloom.accounts.access import Request
@@ -52,7 +53,7 @@ def _switch(help_text: str) -> serializers.BooleanField:
 
 
 class RunChoices(inputs.Input):
-    recipe = serializers.ChoiceField(list(config.RECIPES), required=False)
+    recipe = serializers.ChoiceField(list(RECIPES), required=False)
     settings = settings_field(source="overrides", required=False)
     corpora = _sources()
     vocabularies = _sources()
@@ -95,8 +96,8 @@ class RunDetail(serializers.Serializer):
 
 
 class Method(serializers.Serializer):
-    recipe = serializers.ChoiceField(list(config.RECIPES), default="default")
-    preset = serializers.ChoiceField(list(config.PRESETS), default="compact")
+    recipe = serializers.ChoiceField(list(RECIPES), default="default")
+    preset = serializers.ChoiceField(list(PRESETS), default="compact")
 
 
 class Setting(serializers.Serializer):

@@ -20,7 +20,7 @@ from termloom.demo import ontology_path
 from tests.installation import Installation
 
 SPECIAL = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
-FROM_NOTHING = {"steps": 2600, "max_epochs": 20, "batch_size": 64, "learning_rate": 1.5e-3}
+FROM_NOTHING = {"steps": 2000, "max_epochs": 20, "batch_size": 64, "learning_rate": 1.2e-3}
 
 
 def names():
@@ -56,9 +56,11 @@ def untrained_marian(texts, folder, size=192, layers=2, pieces=5000):
         "eos_token_id": 1,
         "forced_eos_token_id": 1,
     }
+    # With the usual 0.02, positions drown the words, and the decoder learns to ignore its source.
+    scale = {"init_std": 0.06, "scale_embedding": True}
     torch.manual_seed(0)
     config = MarianConfig(
-        vocab_size=tokenizer.get_vocab_size(), d_model=size, scale_embedding=True, **sides, **ids
+        vocab_size=tokenizer.get_vocab_size(), d_model=size, **scale, **sides, **ids
     )
     MarianMTModel(config).save_pretrained(folder)
     return folder

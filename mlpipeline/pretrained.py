@@ -91,8 +91,10 @@ def optimise(
         model.set_attn_implementation("eager")  # Its backward pass is far quicker on short rows.
     pieces = model.get_input_embeddings()
     # An output layer that shares them gives every piece a gradient.
-    output = model.get_output_embeddings()
-    pieces.sparse = output is None or output.weight is not pieces.weight
+    pieces.sparse = not any(
+        isinstance(each, torch.nn.Linear) and each.weight is pieces.weight
+        for each in model.modules()
+    )
     pieces.requires_grad_(piece_rate > 0)
     layers = [p for p in model.parameters() if p.requires_grad and p is not pieces.weight]
     optimisers = [

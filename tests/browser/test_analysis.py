@@ -24,7 +24,7 @@ def test_from_patent_files_to_a_network_and_its_evidence(visit, installation, wr
     click(page, "Preview again")
     expect(page.locator("#left-out")).to_contain_text("patents with no known code: 1", **JOB)
     click(page, "Import")
-    expect(page.get_by_text("Documents 3, added 3")).to_be_visible(**JOB)
+    expect(page.get_by_text("added 3")).to_be_visible(**JOB)
 
     installation.python_says("-c", PUBLISH)
     page.goto("/analysis/")

@@ -153,5 +153,5 @@ def translation(context: Context) -> Report:
         "outcomes": dict(outcomes),
         "threshold": usual,
         "for chemicals": strict,
-        "translation_rates": _rates(originals, [row[5] != "dropped" for row in rows]),
+        "translation_rates": _rates(originals, [row[5] in ("new", "found") for row in rows]),
     }

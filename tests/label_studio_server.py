@@ -7,12 +7,14 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from http.cookiejar import CookieJar
+from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 from tests.installation import PASSWORD, free_port
 
 START_LIMIT_SECONDS = 240
+VENV = Path(__file__).parents[1] / ".venv" / "label-studio"
 # Label Studio looks for Redis on localhost and has no switch for that, so its unused queues are
 # aimed at a file that does not exist.
 SETTINGS = """\
@@ -48,10 +50,13 @@ class LabelStudio:
         self.url, self.token, self.opener = url, token, build_opener(ProxyHandler({}))
 
     def call(self, path, payload=None, method=None):
-        headers = {"Content-Type": "application/json", "Authorization": f"Token {self.token}"}
         body = None if payload is None else json.dumps(payload).encode()
+        return json.loads(self.send(path, body, method) or "null")
+
+    def send(self, path, body=None, method=None):
+        headers = {"Content-Type": "application/json", "Authorization": f"Token {self.token}"}
         with self.opener.open(Request(self.url + path, body, headers, method=method)) as response:
-            return json.loads(response.read() or "null")
+            return response.read()
 
     def sign_up(self, email):
         """A client for a new account, made through the sign-up form."""
@@ -65,12 +70,21 @@ class LabelStudio:
             return LabelStudio(self.url, json.load(response)["token"])
 
 
+def installed():
+    """The virtual environment that has Label Studio, or None."""
+    venv = Path(os.environ.get("TERMLOOM_TEST_LABEL_STUDIO", VENV))
+    return venv if (venv / "bin" / "label-studio").exists() else None
+
+
 @contextmanager
-def serving(venv, folder, client_class=LabelStudio, *, quick=False):
-    """`quick` is not for timings: it lacks the indexes that only migrations make."""
-    folder.mkdir()
+def serving(venv, folder, *, quick=False, token=None):
+    """`quick` is not for timings: it lacks the indexes that only migrations make.
+
+    To start from one folder again, give the same `token` each time.
+    """
+    folder.mkdir(exist_ok=True)
     (folder / "offline_settings.py").write_text(SETTINGS + WITHOUT_MIGRATIONS * quick)
-    port, token = free_port(), secrets.token_hex(20)
+    port, token = free_port(), token or secrets.token_hex(20)
     environment = QUIET | {
         "PATH": os.defpath,
         "LANG": "C.UTF-8",
@@ -86,7 +100,7 @@ def serving(venv, folder, client_class=LabelStudio, *, quick=False):
         "--username", "admin@example.org", "--password", secrets.token_hex(12),
         "--user-token", token, "--enable-legacy-api-token",
     ]  # fmt: skip
-    client, log = client_class(f"http://127.0.0.1:{port}", token), folder / "server.log"
+    client, log = LabelStudio(f"http://127.0.0.1:{port}", token), folder / "server.log"
     with (
         log.open("wb") as output,
         subprocess.Popen(
@@ -111,5 +125,5 @@ def _wait_for(client, server, log):
         with suppress(OSError):
             client.version = client.call("/api/version/")["release"]
             return
-        time.sleep(0.2)
+        time.sleep(0.05)
     raise SystemExit(f"Label Studio did not start:\n{log.read_text()[-2000:]}")

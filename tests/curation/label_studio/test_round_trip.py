@@ -2,8 +2,6 @@
 
 import io
 import json
-import os
-from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -15,19 +13,17 @@ from kg.models import Job
 from tests import graphs
 from tests.curation.label_studio.studio import finished_spans, span, verdict
 from tests.gold_sets import make_set
-from tests.label_studio_server import serving
+from tests.label_studio_server import installed, serving
 
 pytestmark = pytest.mark.once
 
-VENV = Path(__file__).parents[3] / ".venv" / "label-studio"
 TEXT = "😀𠮷 BRCA1 <b>causes</b> breast\r\ncancer, 乳腺癌."
 ODD_LABEL = '<i>"R&D"</i> $text'
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    venv = Path(os.environ.get("TERMLOOM_TEST_LABEL_STUDIO", VENV))
-    if not (venv / "bin" / "label-studio").exists():
+    if not (venv := installed()):
         pytest.skip("make test-label-studio installs a Label Studio and runs this")
     with serving(venv, tmp_path_factory.mktemp("label-studio") / "server", quick=True) as started:
         started.ann, started.bob = map(started.sign_up, ["ann@example.org", "bob@example.org"])

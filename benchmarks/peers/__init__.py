@@ -1,0 +1,1 @@
+"""Termloom beside Label Studio Community, both on their default set-up."""

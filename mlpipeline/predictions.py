@@ -8,7 +8,7 @@ from django.utils.translation import gettext_noop
 
 from curation.gold import labels, marked, sets
 from curation.models import GoldDocument, GoldSet, Passage, Prediction
-from curation.models.gold import Machine
+from curation.models.gold import OWN_MACHINES, Machine
 from kg import database, jobs
 from kg.errors import UserError
 from kg.graph import store
@@ -28,7 +28,7 @@ Doubts = dict[int, Sequence[tuple[Span, float]]]
 
 
 def create_prediction(gold_set: GoldSet, machine: str, author: User | None = None) -> Job:
-    if machine not in Machine.values:
+    if machine not in OWN_MACHINES:
         raise UserError(_("Choose the dictionary or the tagger."))
     title = f"Mark {gold_set} with the {machine}"
     return jobs.create("predict", title, predict, author, gold_set_id=gold_set.pk, machine=machine)

@@ -1,4 +1,4 @@
-"""Timing people at work. A person's `step` saves one item, fetches the next, and names the first."""
+"""Timing people at work. A person's `step` saves an item, fetches the next, and names the first."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext
 
-from curation.models import Exposure
 from kg import database
 from kg.graph import store
 from kg.graph.mentions import Context
@@ -53,13 +52,26 @@ def visible_contexts(user: User, contexts: Collection[Context]) -> list[Context]
 
 def reveal(user: User | None, documents: Iterable[Document]) -> set[int]:
     """Call it before showing people's marks. Returns the ids of those that may be shown."""
-    wanted = {document.pk: document.text_hash for document in documents}
-    if user is None or not wanted:
-        return set(wanted)
-    with store.graph_lock():
-        allowed = wanted.keys() - hidden_from(user, set(wanted) if len(wanted) < 100 else None)
-        seen = (Exposure(user=user, text_hash=wanted[pk]) for pk in allowed)
-        Exposure.objects.bulk_create(seen, database.BATCH_ROWS, ignore_conflicts=True)
+    return reveal_ids(user, {document.pk for document in documents})
+
+
+def reveal_ids(user: User | None, documents: Collection[int]) -> set[int]:
+    """In short transactions, as an export may hold a whole set."""
+    if user is None:
+        return set(documents)
+    allowed: set[int] = set()
+    for chunk in database.chunks(sorted(documents)):
+        if allowed:
+            database.let_others_write()
+        with store.graph_lock():
+            shown = set(chunk) - hidden_from(user, chunk)
+            database.execute(
+                """INSERT INTO curation_exposure (user_id, text_hash)
+                SELECT :user, text_hash FROM kg_document WHERE id IN :ids ON CONFLICT DO NOTHING""",
+                user=user.pk,
+                ids=shown,
+            )
+        allowed |= shown
     return allowed
 
 

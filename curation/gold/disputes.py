@@ -34,6 +34,10 @@ def divide(marks: Marks) -> tuple[list[Mark], list[dict[str, list[Mark]]]]:
 
     A flag, or links to different concepts, put a span before the adjudicator even if all agree.
     """
+    if len(marks) == 1:
+        [only] = marks.values()
+        if not any(mark.comment for mark in only):
+            return sorted(only), []
     copies: dict[Span, dict[str, Mark]] = {}
     for rater, own in marks.items():
         for mark in own:

@@ -23,7 +23,7 @@ from termloom.accounts.models import User
 
 MAX_SECONDS_PER_EDIT = 3600
 
-Origin = Literal["hand", "repeat", "dictionary", "tagger"]
+Origin = Literal["hand", "repeat", "dictionary", "tagger", "file"]
 Text = Annotated[str, StringConstraints(max_length=MAX_COMMENT_LENGTH, pattern=r"^[^\x00]*$")]
 Place = tuple[int, int, Text]
 Row = tuple[int, int, Text, Origin, Text, Text]

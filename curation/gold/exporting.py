@@ -1,6 +1,6 @@
 """A gold set as files: adjudicated, frozen or by rater, whole or split by document."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from kg.annotated.records import Annotated, Losses
 from kg.annotated.writing import FORMATS, file_name, write_annotated
 from kg.errors import UserError
 from kg.exporting import replacing_file, replacing_files_in
-from kg.models import Document, Job
+from kg.models import Job
 from termloom.accounts.models import User
 
 EVERY_RATER = "*"
@@ -53,11 +53,11 @@ def create_export(
 
 def _chosen(
     gold_set: GoldSet, annotator: str, version: int
-) -> Iterator[tuple[str, Document, Annotated]]:
+) -> Iterator[tuple[str, marked.Listed, Annotated]]:
     """Each record with its rater, or with '' if it is adjudicated."""
     if annotator and version:
         raise UserError(gettext("Choose an annotator or a frozen version, not both."))
-    documents = marked.documents_of(gold_set)
+    documents = marked.listed(gold_set)
     if version:
         if (found := gold_set.versions.filter(number=version).first()) is None:
             raise UserError(
@@ -75,13 +75,11 @@ def _chosen(
         )
     for name, marks in whole.items():
         for pk, own in marks.items():
-            record = marked.record_of(documents[pk], own, relations[name].get(pk, ()))
-            yield name, documents[pk].document, record
+            yield name, documents[pk], documents[pk].record(own, relations[name].get(pk, ()))
     by_passage = related.finished_ratings(gold_set) if annotator else {}
     for name, passage, own in marked.loose_passages(gold_set, whole) if annotator else ():
         each = documents[passage.gold_document_id]
-        record = marked.passage_record(each, passage, own, by_passage[passage.pk][name])
-        yield name, each.document, record
+        yield name, each, each.passage_record(passage, own, by_passage[passage.pk][name])
 
 
 def export_gold(
@@ -100,8 +98,8 @@ def export_gold(
     with database.snapshot():
         found = _chosen(gold_set, annotator, version)
         chosen = [each for each in found if annotator in (EVERY_RATER, each[0])]
-    wanted = {document.pk: document for _, document, _ in chosen}
-    allowed = blindness.reveal(reporter.job.author, wanted.values())
+    wanted = {each.document for _, each, _ in chosen}
+    allowed = blindness.reveal_ids(reporter.job.author, wanted)
     if not allowed:
         raise UserError(
             gettext(
@@ -112,15 +110,14 @@ def export_gold(
         )
     losses["documents that are unfinished or in dispute"] = gold_set.documents.count() - len(wanted)
     losses["documents that you have yet to rate"] = len(wanted) - len(allowed)
-    parts: dict[Path, list[Annotated]] = {}
     taken: set[str] = set()
     names = {name: file_name(name, taken) for name in sorted({each[0] for each in chosen})}
-    for name, document, record in chosen:
-        if document.pk in allowed:
-            part = Path(
-                document.side if split else "", names[name] if annotator == EVERY_RATER else ""
-            )
-            parts.setdefault(part, []).append(label_maps.apply(record, mapping or {}, losses))
+    by_place: dict[tuple[str, str], list[Annotated]] = defaultdict(list)
+    for name, each, record in chosen:
+        if each.document in allowed:
+            place = each.side if split else "", names[name] if annotator == EVERY_RATER else ""
+            by_place[place].append(label_maps.apply(record, mapping or {}, losses))
+    parts = {Path(*place): records for place, records in by_place.items()}
     _write(Path(output), parts, file_format, is_one_file(file_format, annotator, split), losses)
     written = [record for records in parts.values() for record in records]
     return {"documents": len(allowed)} | marked.counts(written) | {"left_out": dict(+losses)}

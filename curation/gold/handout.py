@@ -4,13 +4,27 @@ import random
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from curation.gold import blindness, sets
 from curation.models import Exposure, GoldSet, Passage, Rater, Rating
+from kg import database
 from kg.graph import store
 from termloom.accounts.models import User
+
+# Passages that still need a rater, counting those who are at work on them. The bounds and the
+# subqueries keep the search on the index of open passages, where it stops at the first that fits.
+_AVAILABLE = """FROM curation_passage p WHERE p.finished < p.needed
+    AND p.gold_document_id >= (SELECT MIN(id) FROM curation_golddocument WHERE gold_set_id = :set)
+    AND p.gold_document_id <= (SELECT MAX(id) FROM curation_golddocument WHERE gold_set_id = :set)
+    AND (SELECT gold_set_id FROM curation_golddocument WHERE id = p.gold_document_id) = :set
+    AND NOT EXISTS (SELECT 1 FROM curation_rating WHERE passage_id = p.id AND rater_id = :rater)
+    AND p.needed > p.finished + (SELECT COUNT(*) FROM curation_rating t WHERE t.passage_id = p.id
+        AND t.finished_at IS NULL AND t.practice_id IS NULL AND t.rater_id + 0 IN :working)
+    AND NOT EXISTS (SELECT 1 FROM curation_exposure WHERE user_id = :user AND text_hash = (
+        SELECT d.text_hash FROM curation_golddocument g JOIN kg_document d ON d.id = g.document_id
+        WHERE g.id = p.gold_document_id))"""
 
 
 def _seen(rater: Rater) -> QuerySet[Exposure, Any]:
@@ -28,25 +42,33 @@ def unfinished(rater: Rater) -> QuerySet[Rating]:
     return begun.exclude(passage__gold_document__document__text_hash__in=_seen(rater))
 
 
-def available_to(rater: Rater) -> QuerySet[Passage]:
-    """Passages that still need a rater, counting the ones who are at work on them."""
-    gold_set = rater.gold_set
-    at_work = Q(
-        ratings__finished_at=None,
-        ratings__practice=None,
-        ratings__rater__in=sets.annotators_of(gold_set),
+def _available(rater: Rater, what: str, ending: str = "") -> list[Any]:
+    return database.select(
+        f"SELECT {what} {_AVAILABLE} {ending}",
+        set=rater.gold_set_id,
+        rater=rater.pk,
+        user=rater.user_id,
+        working=list(sets.annotators_of(rater.gold_set).values_list("pk", flat=True)),
     )
-    passages = _unseen(sets.passages_of(gold_set).filter(finished__lt=F("needed")), rater)
-    free = passages.alias(busy=Count("ratings", filter=at_work))
-    order = ["-finished", "-uncertainty"] if gold_set.uncertain_first else []
-    return free.filter(needed__gt=F("finished") + F("busy")).order_by(*order, "pk")
+
+
+def count_available(rater: Rater) -> int:
+    return _available(rater, "COUNT(*)")[0][0]
+
+
+def _first_available(rater: Rater) -> int | None:
+    doubt = "p.finished DESC, p.uncertainty DESC," if rater.gold_set.uncertain_first else ""
+    found = _available(rater, "p.id", f"ORDER BY {doubt} p.gold_document_id, p.id LIMIT 1")
+    return found[0][0] if found else None
 
 
 def _practice_passage(rater: Rater) -> Passage | None:
     """Every newcomer gets the same ones, as far as they have not seen them."""
     gold_set, version = rater.gold_set, rater.gold_set.practice
+    if not version:
+        return None
     practised = rater.ratings.exclude(practice=None).count()
-    if not version or practised >= gold_set.practice_size or rater.ratings.count() > practised:
+    if practised >= gold_set.practice_size or rater.ratings.count() > practised:
         return None
     frozen = version.documents.exclude(rows=[]).values("gold_document")
     passages = Passage.objects.filter(gold_document__in=frozen)
@@ -68,6 +90,6 @@ def next_rating(user: User, gold_set: GoldSet) -> Rating | None:
             return begun
         if passage := _practice_passage(rater):
             return rater.ratings.create(passage=passage, practice=gold_set.practice)
-        if passage := available_to(rater).first():
-            return rater.ratings.create(passage=passage)
+        if first := _first_available(rater):
+            return rater.ratings.create(passage_id=first)
     return None

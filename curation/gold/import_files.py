@@ -1,6 +1,6 @@
 """An import's files as records, with the raters, labels, ids and dates that its options give."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,22 +27,33 @@ class Options:
     layout: str = ""
     first_sentence: str = ""
     empty_is_unfinished: bool = False
+    as_suggestions: bool = False
     mapping: Mapping[str, str] = field(default_factory=dict)
 
 
 def prepared(files: list[str], options: Options, losses: Losses) -> list[Annotated]:
-    records = read_annotated(files, losses, options.file_format, options.first_sentence)
+    if options.annotator and options.as_suggestions:
+        raise UserError(gettext("Suggestions are nobody's work, so name no annotator."))
+    records = read_annotated(
+        files, losses, options.file_format, options.first_sentence, options.as_suggestions
+    )
     losses["documents without text"] = sum(not record.text.strip() for record in records)
     if not (records := [record for record in records if record.text.strip()]):
         raise nothing_in(files, "documents")
-    if not options.annotator:
+    if not (options.annotator or options.as_suggestions):
         records = with_raters(records, options.layout)
     if options.empty_is_unfinished:
         records = [record._replace(marks=record.marks or None) for record in records]
-    label_maps.check(options.mapping, {name for record in records for name in record.labels()})
+    label_maps.check(options.mapping, labels_in(records))
     return [
         label_maps.apply(r, options.mapping, losses) for r in _named(records, options.annotator)
     ]
+
+
+def labels_in(records: list[Annotated]) -> set[str]:
+    """Of spans and of relations."""
+    of_spans = {mark.label for record in records for mark in record.marks or ()}
+    return of_spans | {relation.label for record in records for relation in record.relations}
 
 
 def _named(records: list[Annotated], annotator: str) -> list[Annotated]:
@@ -59,7 +70,8 @@ def _named(records: list[Annotated], annotator: str) -> list[Annotated]:
                 % {"most": MAX_RATER_LENGTH}
             )
     # No spaces, as in a user's name, so that nobody can pass for a machine.
-    return [r._replace(rater=tidy(annotator or r.rater).replace(" ", "_")) for r in records]
+    names = {name: tidy(annotator or name).replace(" ", "_") for name in ["", *found]}
+    return [r if names[r.rater] == r.rater else r._replace(rater=names[r.rater]) for r in records]
 
 
 def dated(records: list[Annotated], table: str, ordered_files: int) -> list[Annotated]:
@@ -94,9 +106,9 @@ def dated(records: list[Annotated], table: str, ordered_files: int) -> list[Anno
 
 def doubts(records: list[Annotated]) -> list[str]:
     """Reasons to look at an import before it is frozen."""
-    versions = defaultdict(set)
+    copies, versions = Counter(record.text for record in records), defaultdict(set)
     for record in records:
-        if record.marks is not None:
+        if record.marks is not None and copies[record.text] > 1:
             versions[record.rater, record.text].add(tuple(mark.span for mark in record.marks))
     if conflicts := sum(len(found) > 1 for found in versions.values()):
         return [

@@ -1,135 +1,132 @@
-"""Stores what an import has read, as finished ratings. Call it all under the graph lock."""
+"""Stores what an import has read as finished ratings."""
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from curation.gold import disputes, labels, marked, related, relation_labels, sets
-from curation.models import Dispute, GoldDocument, GoldSet, Passage, Rater, Rating
+from curation.gold import disputes, marked, related, sets
+from curation.models import Dispute, GoldSet, Passage, Rating
 from curation.models.gold import Machine
 from kg import database
 from kg.annotated.records import Annotated, Losses
-from kg.annotated.relations import Relation, normalised
+from kg.annotated.relations import Relation, from_rows, in_order, normalised
 from kg.errors import UserError
-from kg.importing.corpora import DOCUMENTS_PER_BATCH
-from kg.models import Document
-from kg.readers.document_tables import parse_date
-from kg.text.spans import Mark, any_overlap
+from kg.text.spans import Mark
 from termloom.accounts.models import User
 
-
-def fitted_set(name: str, records: list[Annotated]) -> GoldSet:
-    gold_set, _ = GoldSet.objects.get_or_create(name=name)
-    found = {mark.label for record in records for mark in record.marks or ()}
-    gold_set.labels = labels.extended(gold_set.labels, sorted(found))
-    symmetric: dict[str, bool] = {}
-    for _, _, label, is_symmetric in (each for record in records for each in record.relations):
-        symmetric[label] = symmetric.get(label, True) and is_symmetric
-    gold_set.relation_labels = relation_labels.extended(
-        gold_set.relation_labels, dict(sorted(symmetric.items()))
-    )
-    for record in [] if gold_set.allows_overlaps else records:
-        if any_overlap(mark.span for mark in record.marks or ()):
-            if sets.annotators_of(gold_set).exists():
-                raise UserError(
-                    gettext(
-                        "Spans overlap in %(document)s. Allow overlaps in the set's settings first."
-                    )
-                    % {"document": record.document.identifier}
-                )
-            gold_set.allows_overlaps = True
-    gold_set.save()
-    return gold_set
+UNNAMED_RATER = "imported"
+_MACHINES = frozenset(Machine.values)
 
 
-def store_ratings(
-    gold_set: GoldSet,
-    placed: list[tuple[Document, Annotated]],
-    source: str,
-    is_finished_gold: bool,
-    losses: Losses,
-) -> int:
-    """Returns how many ratings are new or changed."""
-    listed = set(gold_set.documents.values_list("document", flat=True))
-    new = {
-        document.pk: GoldDocument(
-            document=document,
-            source=source,
-            date=parse_date(record.date),
-            is_tokenised=record.is_tokenised,
-            is_finished_gold=is_finished_gold and record.marks is not None,
-        )
-        for document, record in placed
-        if document.pk not in listed
-    }
-    sets.add_documents(gold_set, list(new.values()), passage_length=0)
-    for document, record in placed:
-        if document.pk in listed and (date := parse_date(record.date)):
-            gold_set.documents.filter(document=document).update(date=date)
-    passages: dict[int, list[Passage]] = defaultdict(list)
-    for passage in sets.passages_of(gold_set).select_related("gold_document").order_by("start"):
-        passages[passage.gold_document.document_id].append(passage)
-    earlier = {
-        (r.passage_id, r.rater_id): r for r in Rating.objects.filter(rater__gold_set=gold_set)
-    }
-    raters: dict[str, Rater] = {}
-    created, touched, changed = [], {}, 0
-    for document, record in placed:
-        if record.marks is None:
-            continue
-        rater = raters[record.rater] = raters.get(record.rater) or _rater(gold_set, record.rater)
-        outside, waiting = len(record.marks), _relations(gold_set, record)
-        for passage in passages[document.pk]:
-            passage.gold_document.document = document
-            marks = [_as_imported(mark) for mark in record.marks if passage.holds(mark.span)]
-            outside -= len(marks)
-            # The first passage also takes those between concepts.
-            relations = [each for each in waiting if all(map(passage.holds, each.spans))]
-            waiting = [each for each in waiting if not all(map(passage.holds, each.spans))]
-            if (rating := earlier.get((passage.pk, rater.pk))) is None:
-                created.append(
-                    Rating(passage=passage, rater=rater, rows=marks, relation_rows=relations)
-                )
-                passage.finished += 1
-            elif rating.marks == marks and relations == normalised(
-                rating.relations, gold_set.symmetric_names
-            ):
-                continue
-            else:
-                _replace(rating, marks, relations, document)
-            touched[passage.pk], changed = passage, changed + 1
-        losses["spans across the end of a passage"] += outside
-        losses["relations across the end of a passage"] += len(waiting)
-    for rating in created:
-        rating.is_imported, rating.finished_at = True, timezone.now()
-    Rating.objects.bulk_create(created, DOCUMENTS_PER_BATCH)
-    _settle(gold_set, list(touched.values()))
-    return changed
+class Work(NamedTuple):
+    """One rater's, on one passage."""
+
+    passage: int
+    rater: int
+    marks: list[Mark]
+    relations: list[Relation]
 
 
-def _relations(gold_set: GoldSet, record: Annotated) -> list[Relation]:
-    """What the file says both ways is two relations, unless the set's label is symmetric too."""
-    reverses = (each.reversed() for each in record.relations if each.is_symmetric)
-    return normalised([*record.relations, *reverses], gold_set.symmetric_names)
+def as_ratings(records: list[Annotated]) -> list[Annotated]:
+    return [
+        r._replace(rater=r.rater or UNNAMED_RATER, marks=r.marks and [*map(_as_imported, r.marks)])
+        for r in records
+    ]
 
 
 def _as_imported(mark: Mark) -> Mark:
     """Only a comment made in the editor is a flag, and that is told by the origin."""
-    is_suggestion = mark.origin in Machine.values and not mark.comment
-    return mark if is_suggestion else mark._replace(origin="import")
+    is_suggestion = mark.origin in _MACHINES and not mark.comment
+    return mark if is_suggestion else Mark(*mark[:3], "import", mark.concept, mark.comment)
 
 
-def _rater(gold_set: GoldSet, name: str) -> Rater:
+def store_ratings(gold_set: GoldSet, placed: list[tuple[int, Annotated]], losses: Losses) -> int:
+    """Call it under the graph lock. Returns how many ratings are new or changed."""
+    names = {record.rater for _, record in placed if record.marks is not None}
+    raters = {name: _rater(gold_set, name) for name in sorted(names)}
+    own = Rating.objects.filter(rater__in=raters.values())
+    earlier = {r[:2]: r[2:] for r in own.values_list("passage", "rater", "rows", "relation_rows")}
+    created, replaced, symmetric = [], [], gold_set.symmetric_names
+    for work in _by_passage(gold_set, placed, raters, losses):
+        if (stored := earlier.get(work[:2])) is None:
+            created.append(work)
+            continue
+        marks, relations = [Mark(*row) for row in stored[0]], from_rows(stored[1])
+        if (work.marks, work.relations) != (marks, normalised(relations, symmetric)):
+            _replace(work)
+            replaced.append(work)
+    _create(created)
+    _settle(gold_set, {work.passage for work in created + replaced})
+    return len(created) + len(replaced)
+
+
+def _rater(gold_set: GoldSet, name: str) -> int:
     user = User.objects.filter(username=name).first()
-    return gold_set.raters.get_or_create(name=name, defaults={"user": user})[0]
+    return gold_set.raters.get_or_create(name=name, defaults={"user": user})[0].pk
 
 
-def _replace(
-    rating: Rating, marks: list[Mark], relations: list[Relation], document: Document
-) -> None:
+def _by_passage(
+    gold_set: GoldSet, placed: list[tuple[int, Annotated]], raters: dict[str, int], losses: Losses
+) -> Iterator[Work]:
+    passages = defaultdict(list)
+    ordered = sets.passages_of(gold_set).order_by("start")
+    for row in ordered.values_list("gold_document__document", "pk", "start", "end"):
+        passages[row[0]].append(row)
+    symmetric, outside, loose = gold_set.symmetric_names, 0, 0
+    for document, record in placed:
+        if record.marks is None:
+            continue
+        waiting = _relations(record, symmetric) if record.relations else []
+        outside += len(record.marks)
+        for _, passage, start, end in passages[document]:
+            marks = [mark for mark in record.marks if start <= mark.start and mark.end <= end]
+            # The first passage also takes those between concepts.
+            held = [r for r in waiting if all(start <= s.start and s.end <= end for s in r.spans)]
+            waiting = in_order({*waiting} - {*held}) if held else waiting
+            outside -= len(marks)
+            yield Work(passage, raters[record.rater], marks, held)
+        loose += len(waiting)
+    losses["spans across the end of a passage"] += outside
+    losses["relations across the end of a passage"] += loose
+
+
+def _relations(record: Annotated, symmetric: Collection[str]) -> list[Relation]:
+    """What the file says both ways is two relations, unless the set's label is symmetric too."""
+    reverses = (each.reversed() for each in record.relations if each.is_symmetric)
+    return normalised([*record.relations, *reverses], symmetric)
+
+
+def _create(new: Sequence[Work]) -> None:
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    # Keys that rise are much the quickest to index.
+    keys = sorted(uuid.uuid4().hex for _ in new)
+    database.insert(
+        Rating,
+        "key passage_id rater_id rows relation_rows"
+        " is_imported dismissed revision place seconds finished_at",
+        ((key, *work, True, "[]", 0, 0, 0, now) for key, work in zip(keys, new, strict=True)),
+    )
+    gained: dict[int, list[int]] = defaultdict(list)
+    for passage, count in Counter(work.passage for work in new).items():
+        gained[count].append(passage)
+    for count, ids in gained.items():
+        for chunk in database.chunks(ids):
+            database.execute(
+                "UPDATE curation_passage SET finished = finished + :count WHERE id IN :ids",
+                count=count,
+                ids=chunk,
+            )
+
+
+def _replace(work: Work) -> None:
+    rating = Rating.objects.get(passage=work.passage, rater=work.rater)
     if not rating.is_imported:
+        document = rating.passage.gold_document.document
         raise UserError(
             gettext(
                 "%(rater)s has annotated %(document)s in the editor. "
@@ -137,25 +134,26 @@ def _replace(
             )
             % {"rater": rating.rater.name, "document": document.identifier}
         )
-    changes = {"remove": rating.rows, "add": marks}
-    if rating.relation_rows or relations:
-        changes |= {"unrelate": rating.relation_rows, "relate": relations}
+    changes = {"remove": rating.rows, "add": work.marks}
+    if rating.relation_rows or work.relations:
+        changes |= {"unrelate": rating.relation_rows, "relate": work.relations}
     rating.edits.create(token=uuid.uuid4().hex, changes=changes)
-    rating.rows, rating.relation_rows = marks, relations
+    rating.rows, rating.relation_rows = work.marks, work.relations
     rating.save(update_fields=["rows", "relation_rows"])
 
 
-def _settle(gold_set: GoldSet, passages: list[Passage]) -> None:
-    by_count: dict[int, list[int]] = defaultdict(list)
-    for passage in passages:
-        by_count[passage.finished].append(passage.pk)
-    for count, ids in by_count.items():
-        for chunk in database.chunks(ids):
-            Passage.objects.filter(pk__in=chunk).update(finished=count)
-    ratings, relations = marked.finished_ratings(gold_set), related.finished_ratings(gold_set)
+def _settle(gold_set: GoldSet, touched: set[int]) -> None:
+    """An imported rating flags nothing, so a passage that has no other is in no dispute."""
+    shared = sets.passages_of(gold_set).filter(finished__gt=1)
+    ratings = marked.finished_ratings(gold_set, passage__in=shared)
+    relations = related.finished_ratings(gold_set, passage__in=shared)
     disputed = Dispute.objects.filter(passage__gold_document__gold_set=gold_set)
-    before = set(disputed.values_list("passage", flat=True))
-    for passage in passages:
-        differ = len({tuple(own) for own in relations[passage.pk].values()}) > 1
-        if passage.pk in before or differ or disputes.divide(ratings[passage.pk])[1]:
-            disputes.refresh(passage)
+    doubtful = set(disputed.values_list("passage", flat=True)) & touched
+    for passage in ratings.keys() & touched:
+        differ = len({tuple(own) for own in relations[passage].values()}) > 1
+        if differ or disputes.divide(ratings[passage])[1]:
+            doubtful.add(passage)
+    for chunk in database.chunks(sorted(doubtful), 500):
+        found = Passage.objects.select_related("gold_document__document", "gold_document__gold_set")
+        for each in found.filter(pk__in=chunk).order_by("pk"):
+            disputes.refresh(each)

@@ -1,6 +1,7 @@
 """Renaming and dropping labels on the way in and out."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from django.utils.translation import gettext, pgettext
 
@@ -40,6 +41,8 @@ def apply(
 ) -> Annotated:
     """`mapping` renames the labels of relations too, unless they have one of their own."""
     if record.marks is None:
+        return record
+    if not (mapping or record.relations) and all(a[:3] < b[:3] for a, b in pairwise(record.marks)):
         return record
     renamed = [mark._replace(label=mapping.get(mark.label, mark.label)) for mark in record.marks]
     kept = [mark for mark in renamed if mark.label]

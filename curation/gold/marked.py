@@ -1,7 +1,11 @@
 """A set's documents with their marks: as one rater left them, or as adjudicated."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from django.db.models import F
 
 from curation.gold import disputes, sets
 from curation.models import Dispute, GoldDocument, GoldSet, GoldVersion, Passage
@@ -13,10 +17,37 @@ from kg.text.spans import Mark
 MarksByDocument = dict[int, list[Mark]]  # by the id of the GoldDocument
 
 
-def finished_ratings(gold_set: GoldSet) -> dict[int, dict[str, list[Mark]]]:
+class Listed(NamedTuple):
+    """A document of a set, at a fraction of the cost of its two model objects."""
+
+    document: int
+    side: str
+    identifier: str
+    text: str
+    title_length: int
+    date: datetime.date | None
+    is_tokenised: bool
+
+    def record(self, marks: list[Mark], relations: Sequence[Relation] = ()) -> Annotated:
+        text = Text(self.identifier, self.text, self.title_length)
+        written = self.date.isoformat() if self.date else ""
+        return Annotated(text, marks, "", self.is_tokenised, written, None, relations)
+
+    def passage_record(
+        self, passage: Passage, marks: list[Mark], relations: Sequence[Relation]
+    ) -> Annotated:
+        start, end = passage.start, passage.end
+        text = Text(f"{self.identifier}:{start}-{end}", self.text[start:end])
+        moved = [Mark(*mark.span.shifted(-start), *mark[3:]) for mark in marks]
+        return self.record(moved, [r.shifted(-start) for r in relations])._replace(document=text)
+
+
+def finished_ratings(gold_set: GoldSet, **only: object) -> dict[int, dict[str, list[Mark]]]:
     """By passage, then by rater."""
     found: dict[int, dict[str, list[Mark]]] = defaultdict(dict)
-    finished = sets.ratings_of(gold_set).exclude(finished_at=None).order_by("rater__name")
+    finished = (
+        sets.ratings_of(gold_set).filter(**only).exclude(finished_at=None).order_by("rater__name")
+    )
     for passage, rater, rows in finished.values_list("passage", "rater__name", "rows"):
         found[passage][rater] = [Mark(*row) for row in rows]
     return found
@@ -47,7 +78,8 @@ def adjudicated(gold_set: GoldSet) -> MarksByDocument:
     """The documents that all their raters have finished, and that have no open dispute."""
     ratings = finished_ratings(gold_set)
     passages = sets.passages_of(gold_set)
-    settled = {p.pk: disputes.divide(ratings[p.pk])[0] for p in passages if p.is_complete}
+    complete = passages.filter(finished__gte=F("needed")).values_list("pk", flat=True)
+    settled = {pk: disputes.divide(ratings[pk])[0] for pk in complete}
     ruled = Dispute.objects.filter(passage__in=passages).values_list("passage", "ruling__rows")
     for passage, rows in ruled:
         if rows is None:
@@ -71,9 +103,16 @@ def documents_of(gold_set: GoldSet) -> dict[int, GoldDocument]:
 def record_of(
     each: GoldDocument, marks: list[Mark], relations: Sequence[Relation] = ()
 ) -> Annotated:
-    text = Text(each.document.identifier, each.document.text, each.document.title_length)
-    date = each.date.isoformat() if each.date else ""
-    return Annotated(text, marks, is_tokenised=each.is_tokenised, date=date, relations=relations)
+    own = each.document
+    stored = own.pk, own.side, own.identifier, own.text, own.title_length
+    return Listed(*stored, each.date, each.is_tokenised).record(marks, relations)
+
+
+def listed(gold_set: GoldSet) -> dict[int, Listed]:
+    """By the id of the GoldDocument."""
+    of_document = (f"document__{name}" for name in ("side", "identifier", "text", "title_length"))
+    rows = gold_set.documents.values_list("pk", "document", *of_document, "date", "is_tokenised")
+    return {pk: Listed(*row) for pk, *row in rows}
 
 
 def loose_passages(
@@ -81,19 +120,11 @@ def loose_passages(
 ) -> Iterator[tuple[str, Passage, list[Mark]]]:
     """Each rater's finished passages of the documents that are not in their part of `whole`."""
     ratings = finished_ratings(gold_set)
-    for passage in sets.passages_of(gold_set).order_by("pk"):
-        for name, marks in ratings[passage.pk].items():
-            if passage.gold_document_id not in whole[name]:
-                yield name, passage, marks
-
-
-def passage_record(
-    each: GoldDocument, passage: Passage, marks: list[Mark], relations: Sequence[Relation]
-) -> Annotated:
-    start, end, document = passage.start, passage.end, each.document
-    text = Text(f"{document.identifier}:{start}-{end}", document.text[start:end])
-    moved = [Mark(*mark.span.shifted(-start), *mark[3:]) for mark in marks]
-    return record_of(each, moved, [r.shifted(-start) for r in relations])._replace(document=text)
+    rated = sets.passages_of(gold_set).filter(finished__gt=0).order_by("pk")
+    for pk, document, start, end in rated.values_list("pk", "gold_document", "start", "end"):
+        for name, marks in ratings[pk].items():
+            if document not in whole[name]:
+                yield name, Passage(pk, gold_document_id=document, start=start, end=end), marks
 
 
 def counts(records: Sequence[Annotated]) -> dict[str, int]:

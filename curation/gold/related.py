@@ -13,10 +13,12 @@ from kg.annotated.relations import Relation, from_rows, normalised
 RelationsByDocument = dict[int, list[Relation]]  # by the id of the GoldDocument
 
 
-def finished_ratings(gold_set: GoldSet) -> dict[int, dict[str, list[Relation]]]:
+def finished_ratings(gold_set: GoldSet, **only: object) -> dict[int, dict[str, list[Relation]]]:
     """By passage, then by rater."""
     found: dict[int, dict[str, list[Relation]]] = defaultdict(dict)
-    finished = sets.ratings_of(gold_set).exclude(finished_at=None).order_by("rater__name")
+    finished = (
+        sets.ratings_of(gold_set).filter(**only).exclude(finished_at=None).order_by("rater__name")
+    )
     symmetric = gold_set.symmetric_names
     for passage, rater, rows in finished.values_list("passage", "rater__name", "relation_rows"):
         found[passage][rater] = normalised(from_rows(rows), symmetric)

@@ -2,8 +2,10 @@
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext, pgettext
@@ -31,6 +33,15 @@ from termloom.accounts.access import require
 from termloom.accounts.models import Role, User
 
 MAX_SAMPLE = 20_000
+
+
+class NewDocument(NamedTuple):
+    document: int
+    passages: Sequence[Span]
+    source: str = ""
+    date: str | None = None
+    is_tokenised: bool = False
+    is_finished_gold: bool = False
 
 
 def from_preset(preset: str) -> GoldSet:
@@ -147,21 +158,24 @@ def _in_use(label: str) -> UserError:
     return UserError(message % {"label": label})
 
 
-def _needed(gold_set: GoldSet, document: GoldDocument) -> int:
+def _needed(gold_set: GoldSet, position: int, is_finished_gold: bool) -> int:
     """Shared documents are spread evenly, so that any first part of the set has its share."""
-    before, after = (
-        math.ceil(n * gold_set.shared_percent / 100)
-        for n in (document.position, document.position + 1)
-    )
-    return gold_set.raters_per_document if after > before and not document.is_finished_gold else 1
+    before = math.ceil(position * gold_set.shared_percent / 100)
+    after = math.ceil((position + 1) * gold_set.shared_percent / 100)
+    return gold_set.raters_per_document if after > before and not is_finished_gold else 1
 
 
 def _apply_overlap(gold_set: GoldSet) -> None:
-    for passage in passages_of(gold_set).select_related("gold_document"):
-        if passage.needed != (needed := _needed(gold_set, passage.gold_document)):
-            passage.needed = needed
-            passage.save(update_fields=["needed"])
-            if passage.finished:
+    changed: dict[int, list[int]] = defaultdict(list)
+    for pk, before, *document in passages_of(gold_set).values_list(
+        "pk", "needed", "gold_document__position", "gold_document__is_finished_gold"
+    ):
+        if (needed := _needed(gold_set, *document)) != before:
+            changed[needed].append(pk)
+    for needed, ids in changed.items():
+        for chunk in database.chunks(ids):
+            Passage.objects.filter(pk__in=chunk).update(needed=needed)
+            for passage in Passage.objects.filter(pk__in=chunk, finished__gt=0):
                 disputes.refresh(passage)
 
 
@@ -177,17 +191,31 @@ def cut_passages(document: Document, length: int) -> list[Span]:
     return [Span(start, end) for start, end in zip(cuts, [*cuts[1:], size], strict=True)]
 
 
-def add_documents(gold_set: GoldSet, new: Sequence[GoldDocument], passage_length: int) -> None:
+def listed_documents(gold_set: GoldSet) -> dict[int, int]:
+    """The id of each Document of the set, with the id of its GoldDocument."""
+    return dict(gold_set.documents.values_list("document", "pk"))
+
+
+def add_documents(gold_set: GoldSet, new: Sequence[NewDocument]) -> None:
     """Call it under the graph lock."""
-    for position, each in enumerate(new, gold_set.documents.count()):
-        each.gold_set, each.position = gold_set, position
-    GoldDocument.objects.bulk_create(new, database.BATCH_ROWS)
-    passages = (
-        Passage(gold_document=each, start=start, end=end, needed=_needed(gold_set, each))
-        for each in new
-        for start, end, _ in cut_passages(each.document, passage_length)
+    if not new:
+        return
+    placed = list(enumerate(new, gold_set.documents.count()))
+    database.insert(
+        GoldDocument,
+        "gold_set_id position document_id source date is_tokenised is_finished_gold",
+        ((gold_set.pk, position, each.document, *each[2:]) for position, each in placed),
     )
-    Passage.objects.bulk_create(passages, database.BATCH_ROWS)
+    ids = listed_documents(gold_set)
+    database.insert(
+        Passage,
+        "gold_document_id start end needed finished uncertainty",
+        (
+            (ids[each.document], start, end, _needed(gold_set, place, each.is_finished_gold), 0, 0)
+            for place, each in placed
+            for start, end, _ in each.passages
+        ),
+    )
 
 
 def sample(
@@ -207,8 +235,11 @@ def sample(
                 gettext("%(corpus)s has no such document that the set lacks.") % {"corpus": corpus}
             )
         documents, source = Document.objects.in_bulk(chosen), f"{corpus}, seed {seed}"
-        new = [GoldDocument(document=documents[pk], source=source) for pk in chosen]
-        add_documents(gold_set, new, gold_set.passage_length)
+        length = gold_set.passage_length
+        add_documents(
+            gold_set,
+            [NewDocument(pk, cut_passages(documents[pk], length), source) for pk in chosen],
+        )
     return len(chosen)
 
 

@@ -47,7 +47,7 @@ def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
     if user:
         require(user, Role.CURATOR)
     with database.snapshot():
-        marks, documents = marked.adjudicated(gold_set), marked.documents_of(gold_set)
+        marks, documents = marked.adjudicated(gold_set), marked.listed(gold_set)
         relations = {pk: own for pk, own in related.adjudicated(gold_set).items() if pk in marks}
     if not marks:
         raise UserError(
@@ -57,9 +57,7 @@ def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
             )
             % {"set": gold_set}
         )
-    records = [
-        marked.record_of(documents[pk], own, relations.get(pk, ())) for pk, own in marks.items()
-    ]
+    records = [documents[pk].record(own, relations.get(pk, ())) for pk, own in marks.items()]
     figures = statistics(records, gold_set.label_names)
     digest = disputes.digest([marks, sorted(relations.items())] if relations else marks)
     with store.graph_lock():

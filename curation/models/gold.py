@@ -19,6 +19,11 @@ from kg.text.spans import Mark, Span
 class Machine(models.TextChoices):
     DICTIONARY = "dictionary", gettext_lazy("the dictionary")
     TAGGER = "tagger", gettext_lazy("the tagger")
+    FILE = "file", gettext_lazy("the imported suggestions")
+
+
+# Those that Termloom can run itself.
+OWN_MACHINES = [Machine.DICTIONARY.value, Machine.TAGGER.value]
 
 
 class Marked(models.Model):
@@ -98,6 +103,7 @@ class GoldDocument(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["gold_set", "document"], name="unique_gold_document")
         ]
+        indexes = [models.Index(fields=["gold_set", "id"], name="gold_document_order")]
 
 
 class Passage(models.Model):
@@ -109,6 +115,15 @@ class Passage(models.Model):
     needed = models.PositiveSmallIntegerField()
     finished = models.PositiveSmallIntegerField(default=0)  # ratings, without those for practice
     uncertainty = models.FloatField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["gold_document", "id"],
+                condition=models.Q(finished__lt=models.F("needed")),
+                name="passage_open",
+            )
+        ]
 
     @property
     def is_complete(self) -> bool:

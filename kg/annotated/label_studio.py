@@ -20,7 +20,7 @@ from kg.readers.json_values import json_objects
 from kg.readers.texts import checked_text
 from kg.text.spans import Mark
 
-MACHINES = ("dictionary", "tagger")
+MACHINES = ("dictionary", "tagger", "file")
 
 
 def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
@@ -30,10 +30,14 @@ def read(file: InputFile, losses: Losses) -> Iterator[Annotated]:
         yield record._replace(relations=())
 
 
-def read_with_relations(file: InputFile, losses: Losses) -> Iterator[Annotated]:
+def read_with_relations(
+    file: InputFile, losses: Losses, predictions: bool = False
+) -> Iterator[Annotated]:
+    """With `predictions`, a task's last one is read in place of its annotations."""
     for number, (_, task) in enumerate(json_objects(file), 1):
         try:
-            yield from _task(file, task if "data" in task else _from_min(task), losses)
+            task = task if "data" in task else _from_min(task)
+            yield from _task(file, _as_predicted(task, losses) if predictions else task, losses)
         except (AttributeError, KeyError, TypeError) as error:
             raise file.error(None, f"task {number} is not as Label Studio writes them") from error
 
@@ -43,6 +47,19 @@ def _from_min(row: dict[str, Any]) -> dict[str, Any]:
     result = [{"type": "labels", "value": value} for value in values]
     annotations = [{"completed_by": row["annotator"], "result": result}] * ("annotator" in row)
     return {"id": row.get("id", ""), "data": {"text": row["text"]}, "annotations": annotations}
+
+
+def _predictions(task: dict[str, Any]) -> list[dict[str, Any]]:
+    """An export may give only their ids."""
+    return [each for each in task.get("predictions", ()) if isinstance(each, dict)]
+
+
+def _as_predicted(task: dict[str, Any], losses: Losses) -> dict[str, Any]:
+    if not (found := _predictions(task)):
+        return task
+    losses["annotations of tasks that have a prediction"] += len(task.get("annotations", ()))
+    losses["predictions before a task's last"] += len(found) - 1
+    return task | {"annotations": found[-1:]}
 
 
 def _task(file: InputFile, task: dict[str, Any], losses: Losses) -> Iterator[Annotated]:
@@ -55,8 +72,7 @@ def _task(file: InputFile, task: dict[str, Any], losses: Losses) -> Iterator[Ann
     done = [each for each in task.get("annotations", ()) if not each.get("was_cancelled")]
     losses["skipped tasks"] += len(task.get("annotations", ())) - len(done)
     if not done:
-        predictions = (p["result"] for p in task.get("predictions", ()) if isinstance(p, dict))
-        losses[SUGGESTIONS] += sum(map(len, predictions))
+        losses[SUGGESTIONS] += sum(len(each["result"]) for each in _predictions(task))
         yield Annotated(document, None)
     for annotation in done:
         author = annotation.get("completed_by") or ""
@@ -102,13 +118,14 @@ def _marks(
 
 def write(records: Iterable[Annotated], losses: Losses) -> Iterator[str]:
     """For the labelling set-up <Labels name="label" toName="text"> with <Text name="text">."""
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     yield "["
     for number, record in enumerate(records):
         data = {"text": record.text, "document_id": record.document.identifier}
         result = [_result(record.text, *numbered) for numbered in enumerate(record.marks or ())]
-        result += _relation_results(record, losses)
+        result += _relation_results(record, losses) if record.relations else ()
         task = {"data": data, "annotations": [{"result": result}]}
-        yield ("," if number else "") + "\n" + json.dumps(task, ensure_ascii=False)
+        yield ("," if number else "") + "\n" + encode(task)
     yield "\n]\n"
 
 

@@ -51,9 +51,16 @@ def guess_format(file: InputFile) -> str:
 
 
 def read_annotated(
-    paths: Iterable[str | Path], losses: Losses, file_format: str = "", first_sentence: str = ""
+    paths: Iterable[str | Path],
+    losses: Losses,
+    file_format: str = "",
+    first_sentence: str = "",
+    predictions: bool = False,
 ) -> list[Annotated]:
-    readers = READERS | {"conll": partial(conll.read, first_sentence=first_sentence)}
+    readers = READERS | {
+        "conll": partial(conll.read, first_sentence=first_sentence),
+        "label-studio": partial(label_studio.read_with_relations, predictions=predictions),
+    }
     records: list[tuple[PurePosixPath, Annotated]] = []
     # brat's two files may come in either order, and an archive is read only once.
     loose: dict[PurePosixPath, tuple[InputFile, str]] = {}

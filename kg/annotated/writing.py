@@ -38,22 +38,33 @@ FORMATS = {
 }
 
 
+# What a format may not hold: its name in `holds`, how the loss is told, and how many a record has.
+_DETAILS: list[tuple[str, str, Callable[[Annotated], int]]] = [
+    ("id", "document ids", lambda record: 1),
+    ("date", "document dates", lambda record: bool(record.date)),
+    ("concept", "links to concepts", lambda r: sum(bool(m.concept) for m in r.marks or ())),
+    ("comment", "comments", lambda r: sum(bool(m.comment) for m in r.marks or ())),
+    (
+        "origin",
+        "notes that a span was a suggestion",
+        lambda r: sum(m.origin in label_studio.MACHINES for m in r.marks or ()),
+    ),
+    ("relations", RELATIONS, lambda record: len(record.relations)),
+    (
+        "symmetry",
+        "notes that a relation is symmetric",
+        lambda record: sum(relation.is_symmetric for relation in record.relations),
+    ),
+]
+
+
 def _noting_losses(records: Iterable[Annotated], holds: str, losses: Losses) -> Iterator[Annotated]:
+    # A relation that is lost whole is counted once.
+    uncounted = holds if "relations" in holds else f"{holds} symmetry"
+    lacking = [(loss, count) for name, loss, count in _DETAILS if name not in uncounted]
     for record in records:
-        marks = record.marks or ()
-        details = {
-            ("id", "document ids"): 1,
-            ("date", "document dates"): bool(record.date),
-            ("concept", "links to concepts"): sum(bool(mark.concept) for mark in marks),
-            ("comment", "comments"): sum(bool(mark.comment) for mark in marks),
-            ("origin", "notes that a span was a suggestion"): sum(
-                mark.origin in label_studio.MACHINES for mark in marks
-            ),
-            ("relations", RELATIONS): len(record.relations),
-            ("symmetry", "notes that a relation is symmetric"): "relations" in holds
-            and sum(relation.is_symmetric for relation in record.relations),
-        }
-        losses.update({loss: int(n) for (name, loss), n in details.items() if name not in holds})
+        for loss, count in lacking:
+            losses[loss] += count(record)
         yield record
 
 

@@ -14,8 +14,8 @@ from kg.readers.corpora import read_changes
 from kg.readers.texts import Citation, Deletion, Text
 from kg.text.keys import language_of
 
-DOCUMENTS_PER_BATCH, CHARACTERS_PER_BATCH = 500, 5_000_000
-SIDES = [Document.Side.TRAIN] * 8 + [Document.Side.DEV, Document.Side.TEST]
+DOCUMENTS_PER_BATCH, CHARACTERS_PER_BATCH = 2000, 1_000_000
+SIDES = [Document.Side.TRAIN.value] * 8 + [Document.Side.DEV.value, Document.Side.TEST.value]
 
 # Another app's say in an import: it passes on the texts to store, and may add to the result.
 Sieve = Callable[[jobs.Reporter, Import, Iterable[Text], Counter[str]], Iterable[Text]]
@@ -52,7 +52,7 @@ def import_texts(
     with reports.collecting() as report, hidden_import(reporter, Source.Kind.CORPUS, name) as batch:
         for sieve in sieves:
             found = sieve(reporter, batch, found, sifted)
-        for chunk in _batches(found):
+        for chunk in in_batches(found):
             changes = [text for text in chunk if text.text.strip() or isinstance(text, Deletion)]
             texts = [text for text in changes if text.text]
             read, empty = read + len(texts), empty + len(chunk) - len(changes)
@@ -68,7 +68,7 @@ def import_texts(
     return result | ({"revised_or_deleted": batch.removed} if batch.removed else {}) | told(report)
 
 
-def _batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
+def in_batches(texts: Iterable[Text]) -> Iterator[list[Text]]:
     batch, length = [], 0
     for text in texts:
         batch.append(text)
@@ -107,18 +107,20 @@ def add_to_corpus(batch: Import, texts: list[Text]) -> list[int]:
 
 def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
     wanted = {(text.identifier, text.hash): text for text in texts}
-    related = Document.objects.filter(identifier__in=[key[0] for key in wanted]).order_by("pk")
-    copies = Document.objects.filter(text_hash__in=[key[1] for key in wanted])
+    identifiers, hashes = ({key[part] for key in wanted} for part in (0, 1))
+    related = """SELECT identifier, text_hash, id, side FROM kg_document
+        WHERE identifier IN :identifiers ORDER BY id"""
+    copies = "SELECT text_hash, side FROM kg_document WHERE text_hash IN :hashes"
     known, side_of_id = set(), dict[str, str]()
-    side_of_hash = dict(copies.values_list("text_hash", "side").distinct())
-    for identifier, text_hash, side in related.values_list("identifier", "text_hash", "side"):
+    side_of_hash = dict(database.select(copies, hashes=hashes))
+    for identifier, text_hash, _, side in database.select(related, identifiers=identifiers):
         known.add((identifier, text_hash))
         side_of_id.setdefault(identifier, side)
     rows = []
     for (identifier, text_hash), text in wanted.items():
         if (identifier, text_hash) not in known:
             # A copy or a revision of a training document must never become a test document.
-            drawn = SIDES[zlib.crc32(identifier.encode()) % len(SIDES)].value
+            drawn = SIDES[zlib.crc32(identifier.encode()) % len(SIDES)]
             side = side_of_hash.setdefault(text_hash, side_of_id.get(identifier, drawn))
             side_of_id.setdefault(identifier, side)
             language = language_of(text.text)
@@ -127,13 +129,18 @@ def _store_documents(batch: Import, texts: list[Text]) -> list[int]:
             )
     columns = "identifier text text_hash title_length language side first_import_id"
     database.insert(Document, columns, rows)
-    stored = {row[1:]: row[0] for row in related.values_list("pk", "identifier", "text_hash")}
+    stored = {row[:2]: row[2] for row in database.select(related, identifiers=identifiers)}
     return [stored[text.identifier, text.hash] for text in texts]
 
 
 def _list_in_corpus(batch: Import, documents: list[int]) -> int:
-    listed = CorpusDocument.objects.filter(corpus=batch.source, document__in=documents)
-    new = sorted(set(documents) - set(listed.values_list("document_id", flat=True)))
+    listed = database.select(
+        "SELECT document_id FROM kg_corpusdocument"
+        " WHERE corpus_id = :corpus AND document_id IN :ids",
+        corpus=batch.source_id,
+        ids=documents,
+    )
+    new = sorted(set(documents) - {pk for (pk,) in listed})
     rows = [(batch.source_id, document, batch.pk) for document in new]
     database.insert(CorpusDocument, "corpus_id document_id added_by_id", rows)
     return len(new)

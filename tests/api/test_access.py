@@ -74,7 +74,7 @@ def test_nobody_sees_marks_on_a_text_that_they_have_yet_to_rate(world, examples)
     rated = GoldSet(name="blind", labels=world.gold_set.labels)
     sets.save(world.curator, rated, [world.admin])
     for document in (disputed, Document.objects.get(text=TEXTS[0])):
-        sets.add_documents(rated, [rated.documents.model(document=document)], 0)
+        sets.add_documents(rated, [sets.NewDocument(document.pk, sets.cut_passages(document, 0))])
     sighted, blind = _tells(world.curator, examples), _tells(world.admin, examples)
     # A sentence around a machine's mark, a document's marks, and a rater's.
     for secret, shown_by in [

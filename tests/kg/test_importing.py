@@ -129,7 +129,7 @@ def test_a_pubmed_update_revises_and_deletes_but_moves_no_annotation(write, caps
     command(capsys, "import_corpus", baseline, "--name=c")
     corpus, old = Source.objects.get(), Document.objects.get(identifier="1")
     gold_set = gold_sets.make_set(curator, [curator], ["Pain."])
-    sets.add_documents(gold_set, [gold_set.documents.model(document=old)], 0)
+    sets.add_documents(gold_set, [sets.NewDocument(old.pk, sets.cut_passages(old, 0))])
     ratings = [gold_sets.rate(curator, gold_set, (0, 4)) for _ in range(2)]
     stamp = SOURCES["documents"].state(EVERYTHING).stamp
 

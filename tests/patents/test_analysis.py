@@ -128,7 +128,7 @@ def test_a_rater_sees_nothing_of_a_document_that_they_have_yet_to_rate(
 ):
     gold_set = gold_sets.make_set(admin, [curator], ["Another text."])
     rated = Document.objects.get(identifier="CN109000002A")
-    sets.add_documents(gold_set, [gold_set.documents.model(document=rated)], 0)
+    sets.add_documents(gold_set, [sets.NewDocument(rated.pk, sets.cut_passages(rated, 0))])
     a, b = (curie(graphs.concept(name)) for name in ("BRCA1", "TP53"))
     corpus = analysis.corpus_id
     pages = [f"/analysis/{corpus}/network/{a}/{b}/?", f"/analysis/{corpus}/search/?concept={a}"]

@@ -11,7 +11,7 @@ from termloom.management.base import TermloomCommand
 
 
 class Command(TermloomCommand):
-    help = "Import annotated documents into a gold set, as finished gold or as a rater's work."
+    help = "Import annotated documents into a gold set, as gold, a rater's work or suggestions."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or archives")
@@ -27,6 +27,11 @@ class Command(TermloomCommand):
             "--empty-is-unfinished",
             action="store_true",
             help="a document without spans is not done yet",
+        )
+        parser.add_argument(
+            "--as-suggestions",
+            action="store_true",
+            help="the spans are a machine's, for annotators to check",
         )
         parser.add_argument("--format", choices=FORMATS, default="")
         parser.add_argument(
@@ -45,6 +50,7 @@ class Command(TermloomCommand):
             annotator=options["annotator"],
             layout=options["raters"],
             empty_is_unfinished=options["empty_is_unfinished"],
+            as_suggestions=options["as_suggestions"],
             first_sentence=options["first_sentence"],
             table=options["documents"],
             mapping=label_maps.parse(options["map"]),

@@ -31,6 +31,7 @@ def start_import(request: Request) -> HttpResponse:
         annotator=inputs.text(data, "annotator"),
         layout=layout,
         empty_is_unfinished="empty_is_unfinished" in data,
+        as_suggestions="as_suggestions" in data,
         first_sentence=inputs.text(data, "first_sentence"),
         mapping=label_maps.parse(inputs.text(data, "map").splitlines()),
     )

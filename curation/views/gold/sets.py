@@ -23,6 +23,7 @@ ORIGINS = {
     "repeat": pgettext_lazy("how a span was made", "Repeat"),
     "dictionary": pgettext_lazy("how a span was made", "Dictionary"),
     "tagger": pgettext_lazy("how a span was made", "Tagger"),
+    "file": pgettext_lazy("how a span was made", "Imported suggestion"),
     "import": pgettext_lazy("how a span was made", "Import"),
 }
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from curation.models.gold import Machine
+from curation.models.gold import OWN_MACHINES
 from curation.views.api.gold.sets import set_of
 from kg.models import Job
 from kg.views.api.jobs import started, starts_job
@@ -53,7 +53,7 @@ class Training(inputs.Input):
 
 
 class Marker(inputs.Input):
-    machine = serializers.ChoiceField(Machine.values)
+    machine = serializers.ChoiceField(OWN_MACHINES)
 
 
 @operation(MarkedText, body=Text, reads_only=True)

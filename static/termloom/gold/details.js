@@ -5,6 +5,7 @@ const ORIGINS = {
   repeat: pgettext("why a span is offered", "repeat"),
   dictionary: pgettext("why a span is offered", "dictionary"),
   tagger: pgettext("why a span is offered", "tagger"),
+  file: pgettext("why a span is offered", "imported"),
 };
 const byId = (id) => document.getElementById(id);
 

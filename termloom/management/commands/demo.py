@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from curation.models import GoldSet, Prediction
-from curation.models.gold import Machine
+from curation.models.gold import OWN_MACHINES
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
@@ -36,7 +36,7 @@ class Command(serve.Command):
             if store.live_version_id() is None:
                 jobs.enqueue(create_run(overrides=demo.SETTINGS, author=self.user))
             english = GoldSet.objects.get(name=demo_gold.ENGLISH)
-            for machine in Machine.values:
+            for machine in OWN_MACHINES:
                 if not Prediction.objects.filter(machine=machine).exists():
                     jobs.enqueue(create_prediction(english, machine, self.user))
         return super().perform(**options)

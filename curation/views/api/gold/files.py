@@ -27,6 +27,9 @@ class GoldFiles(inputs.Input):
     format = serializers.ChoiceField(["", *reading.FORMATS], default="", source="file_format")
     layout = serializers.ChoiceField(["", *raters.LAYOUTS], default="")
     empty_is_unfinished = serializers.BooleanField(default=False)
+    as_suggestions = serializers.BooleanField(
+        default=False, help_text="The spans are a machine's, for annotators to check."
+    )
     first_sentence = inputs.optional_text(help_text="The one that starts each CoNLL document.")
     table = serializers.FileField(required=False, help_text="Each document's id, date and file.")
     map = _renames()

@@ -1,11 +1,11 @@
 """Stage outputs, named by a hash of all that went into them. A folder is whole or absent."""
 
 import hashlib
-import io
 import json
 import shutil
+import tempfile
 import uuid
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,26 @@ import polars as pl
 from filelock import FileLock
 
 Report = dict[str, Any]
+
+# A stretch of a table is read by its row groups, so these are kept small.
+GROUP_ROWS, GROUP_TEXTS = 20_000, 1000
+
+
+def write_in_parts(path: Path, parts: Iterable[pl.DataFrame]) -> tuple[int, str]:
+    """One file, never whole in memory. Returns its number of rows, and a hash of its content."""
+    rows, digest, files = 0, hashlib.sha256(), []
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        for part in parts:
+            files.append(Path(folder, f"{len(files)}.parquet"))
+            part.rechunk().write_parquet(files[-1])
+            digest.update(files[-1].read_bytes())
+            rows += len(part)
+        if len(files) == 1:
+            files[0].rename(path)
+        else:
+            size = GROUP_TEXTS if "text" in part.columns else GROUP_ROWS
+            pl.scan_parquet(files, glob=False).sink_parquet(path, row_group_size=size)
+    return rows, digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -35,13 +55,15 @@ class Artifact:
     def input(self, name: str) -> Artifact:
         return Artifact(self.folder.parent / self.recipe["inputs"][name])
 
+    def scan(self, name: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self.folder / f"{name}.parquet", glob=False)
+
     def table(self, name: str) -> pl.DataFrame:
-        return pl.read_parquet(self.folder / f"{name}.parquet")
+        return self.scan(name).collect()
 
     def rows(self, name: str, offset: int, limit: int) -> pl.DataFrame:
         """A stretch of a table, without reading the rest."""
-        rows = pl.scan_parquet(self.folder / f"{name}.parquet", glob=False)
-        return rows.slice(min(offset, 2**31), limit).collect()
+        return self.scan(name).slice(min(offset, 2**31), limit).collect()
 
 
 def _key(name: str, recipe: Any) -> str:
@@ -90,16 +112,19 @@ class Store:
                 shutil.rmtree(scratch, ignore_errors=True)
         return Artifact(folder), False
 
-    def add_table(self, name: str, table: pl.DataFrame) -> Artifact:
-        """An input to the stages, named by its content."""
-        content = io.BytesIO()
-        table.rechunk().write_parquet(content)
+    def add_table(self, name: str, table: pl.DataFrame | Iterable[pl.DataFrame]) -> Artifact:
+        """An input to the stages, whole or in parts, named by its content."""
+        with tempfile.TemporaryDirectory(dir=self.root / ".work") as scratch:
+            written = Path(scratch, f"{name}.parquet")
+            rows, digest = write_in_parts(
+                written, [table] if isinstance(table, pl.DataFrame) else table
+            )
 
-        def build(folder: Path) -> Report:
-            (folder / f"{name}.parquet").write_bytes(content.getbuffer())
-            return {"rows": len(table)}
+            def build(folder: Path) -> Report:
+                written.rename(folder / written.name)
+                return {"rows": rows}
 
-        return self.obtain(name, hashlib.sha256(content.getbuffer()).hexdigest(), build)[0]
+            return self.obtain(name, digest, build)[0]
 
     def keep_only(self, keys: Container[str]) -> int:
         """Also clears what killed jobs left, so nothing may be building. Returns bytes freed."""

@@ -10,6 +10,8 @@ from kg.words import gettext_noop as _
 from mlpipeline.recipes import DEFAULTS, GOLD_DEFAULTS, METHODS, PRESETS, RECIPES, Overrides
 
 LOWEST_BAND = 0.4
+MOST_UNLABELLED = 20_000  # documents, for a language model or for silver labels
+_SAMPLE = _("Learn from a sample of so many documents; 0 is all.")
 COMPACT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -66,6 +68,7 @@ class LearningSettings(TrainingSettings):
 
 
 class TaggerSettings(LearningSettings):
+    documents: int = Field(10_000, ge=0, description=_SAMPLE)
     sentences_per_term: int = Field(100, ge=1, description=_("Training sentences for each term."))
     empty_sentences: bool = Field(True, description=_("Also train on some sentences with no term."))
     expand_labels: bool = Field(False, description=_("Expand each label to its noun phrase."))
@@ -194,6 +197,7 @@ class ReviewSettings(Section):
 
 
 class RelationSettings(TrainingSettings):
+    documents: int = Field(20_000, ge=0, description=_SAMPLE)
     window: int = Field(40, ge=0, description=_("The most tokens between a pair's two mentions."))
     titles: bool = Field(True, description=_("Also pair a title's concepts with other sentences'."))
     bag_size: int = Field(16, ge=1, le=256, description=_("The most sentences in a pair's bag."))
@@ -233,7 +237,9 @@ class ExtractionSettings(Section):
         description=_("A triple needs a sentence above this; 0 is the model's own."),
     )
     negation: bool = Field(True, description=_("A sentence that denies a relation is no evidence."))
-    sentences: int = Field(16, ge=0, description=_("The most sentences read for a pair; 0 is all."))
+    sentences: int = Field(
+        16, ge=0, description=_("About so many sentences are read for a pair; 0 is all.")
+    )
     questions: int = Field(5000, ge=0, description=_("The most triples to queue for review."))
 
 

@@ -24,8 +24,6 @@ from mlpipeline.sources import Selection, gold_origin
 from mlpipeline.stages import GOLD_TAGGER, VECTORS, Stage, tables
 from termloom.accounts.models import User
 
-MOST_UNLABELLED = 20_000
-
 
 def frozen_to_learn(gold_set: GoldSet, overrides: Overrides, author: User | None) -> GoldVersion:
     """Freezes the set if it has changed, since only frozen gold may train a model."""
@@ -84,7 +82,7 @@ class Lessons:
             .filter(language=language)
             .order_by("pk")
         )
-        most = MOST_UNLABELLED if own.lm_epochs or own.silver_documents else 0
+        most = config.MOST_UNLABELLED if own.lm_epochs or own.silver_documents else 0
         self.unlabelled = list(others.values_list("identifier", "text_hash", "text")[:most])
         lenders = ids_named("gold_sets", [own.entities_of] if own.entities_of != "-" else [])
         texts = {self.documents[pk].document.text for pk in self.marks}

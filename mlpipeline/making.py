@@ -9,6 +9,7 @@ from typing import Any
 from mlpipeline import model_records, stages
 from mlpipeline.artifacts import Artifact, Report, Store
 from mlpipeline.config import Settings
+from mlpipeline.executor import Executor
 from mlpipeline.progress import Progress
 from mlpipeline.stages import Context, Stage
 
@@ -33,6 +34,7 @@ class Maker:
     editions: Mapping[str, int] = field(default_factory=dict)
     # An earlier run's outputs: its models are kept, and its tables extended where they can be.
     earlier: Mapping[str, Artifact] = field(default_factory=dict)
+    executor: Executor = field(default_factory=Executor)
 
     def keeps(self, stage: Stage) -> bool:
         return bool(stage.model) and stage.name in self.earlier
@@ -69,7 +71,9 @@ class Maker:
             function: Callable[[Context], Report] = pkgutil.resolve_name(
                 f"{stages.__name__}.{stage.function}"
             )
-            report = function(Context(inputs, self.settings, folder, progress, earlier))
+            report = function(
+                Context(inputs, self.settings, folder, progress, earlier, self.executor)
+            )
             if stage.model and ("steps" in report or not stage.uses_model):
                 model_records.write(
                     folder,

@@ -73,7 +73,7 @@ def _matched(reporter: jobs.Reporter, documents: Documents) -> dict[int, list[Sp
     runner.read_sources("vocabulary", "types")
     fields = list(tables.DOCUMENTS)[1:]
     rows = ((pk, *(getattr(d.document, name) for name in fields)) for pk, d in documents.items())
-    runner.add_table("documents", tables.table(tables.DOCUMENTS, rows))
+    runner.add_table("documents", tables.table(tables.DOCUMENTS, sorted(rows)))
     runner.run("seeds")
     matches = tables.spans_by_document(runner.run("matching").table("matching"))
     return {pk: matches[pk] for pk in documents}

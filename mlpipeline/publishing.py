@@ -159,7 +159,7 @@ def _store_occurrences(
     )
     if tagging.finished:
         return tagging
-    found = discovery.table("occurrences").iter_rows()
+    found = (row for own in discovery.scan("occurrences").collect_batches() for row in own.rows())
     rows = ((tagging.pk, ids[term], document, spans) for term, document, spans in found)
     database.insert(Occurrence, "tagging_id term_id document_id spans", rows)
     judged = discovery.table("candidates")
@@ -168,7 +168,9 @@ def _store_occurrences(
     reasons = ((tagging.pk, t, *row[1:]) for t, row in zip(terms, dropped.iter_rows(), strict=True))
     database.insert(Dropped, "tagging_id term_id reason type predictions", reasons)
     ensure_types(set(judged["type"]))
-    tagging.last_document = made["documents"].table("documents").select(pl.max("id")).item() or 0
+    tagging.last_document = (
+        made["documents"].scan("documents").select(pl.max("id")).collect().item() or 0
+    )
     if not (chosen := Selection(reporter.job.arguments.get("corpora"))).has_every_corpus():
         tagging.corpora = sorted({each.source_id for each in chosen.imports(Source.Kind.CORPUS)})
     tagging.finished = True

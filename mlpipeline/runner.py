@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
+from django.conf import settings as site
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -13,6 +14,7 @@ from kg import database, jobs
 from mlpipeline import lineage, model_records, progress, pruning
 from mlpipeline.artifacts import Artifact
 from mlpipeline.config import Settings
+from mlpipeline.executor import Executor
 from mlpipeline.lineage import artifact_store
 from mlpipeline.making import Maker
 from mlpipeline.models import Run, SourceRead, StageRun
@@ -29,7 +31,9 @@ class Runner:
         self.reporter, self.settings, self.store = reporter, settings, artifact_store()
         editions = run.editions if run else lineage.live_editions()
         earlier = lineage.artifacts_of(run.base_id) if run and run.base_id else {}
-        self.maker = Maker(self.store, settings, editions, earlier)
+        # What a job on a gold set reads is too little to send away.
+        executor = Executor(site.TERMLOOM_DASK_SCHEDULER if run else "")
+        self.maker = Maker(self.store, settings, editions, earlier, executor)
         self.made: dict[str, Artifact] = {}
         self.origins: dict[str, Any] = {}
 
@@ -40,14 +44,7 @@ class Runner:
         reads = list(SourceRead.objects.filter(job=job, name__in=names))
         if len(reads) < len(names) or not all(self.store.get(r.artifact) for r in reads):
             with database.snapshot():
-                found = [(SOURCES[n].read(selection), SOURCES[n].state(selection)) for n in names]
-            reads = []
-            for name, (table, state) in zip(names, found, strict=True):
-                key = self.store.add_table(name, table).key
-                origin = state.origin | {"rows": len(table)}
-                reads.append(
-                    SourceRead(job=job, name=name, artifact=key, stamp=state.stamp, origin=origin)
-                )
+                reads = [self._read(name, selection) for name in names]
             with database.writing():
                 SourceRead.objects.filter(job=job, name__in=names).delete()
                 SourceRead.objects.bulk_create(reads)
@@ -55,6 +52,12 @@ class Runner:
             self.reporter.log(f"Rows read: {counts}.")
         self.made |= {read.name: Artifact(self.store.root / read.artifact) for read in reads}
         self.origins |= {read.name: read.origin for read in reads}
+
+    def _read(self, name: str, selection: Selection) -> SourceRead:
+        made = self.store.add_table(name, SOURCES[name].read(selection))
+        stamp, origin = SOURCES[name].state(selection)
+        fields = {"artifact": made.key, "stamp": stamp, "origin": origin | made.report}
+        return SourceRead(job=self.reporter.job, name=name, **fields)
 
     def add_table(self, name: str, table: pl.DataFrame, stored_as: str = "", **origin: Any) -> None:
         """An input that is not one of the database's own tables."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from mlpipeline import relation_sources
 from mlpipeline.stages import relation_tables, tables
 
 TAUGHT = {Verdict.SAME, Verdict.NOT_A_TERM, *APART}
+DOCUMENTS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -119,11 +120,16 @@ def gold_origin(version: GoldVersion) -> dict[str, Any]:
     return {"id": version.gold_set_id, "name": version.gold_set.name, "number": version.number}
 
 
-def documents(selection: Selection = EVERYTHING) -> pl.DataFrame:
-    rows = Document.objects.listed(added_by__in=selection.imports(Source.Kind.CORPUS)).order_by(
-        "pk"
-    )
-    return tables.table(tables.DOCUMENTS, rows.values_list(*tables.DOCUMENTS))
+def documents(selection: Selection = EVERYTHING) -> Iterator[pl.DataFrame]:
+    """In the order of their ids, and in at least one part."""
+    listed = Document.objects.listed(added_by__in=selection.imports(Source.Kind.CORPUS))
+    rows, after = listed.order_by("pk").values_list(*tables.DOCUMENTS), 0
+    while True:
+        page = list(rows.filter(pk__gt=after)[:DOCUMENTS_AT_ONCE])
+        yield tables.table(tables.DOCUMENTS, page)
+        if len(page) < DOCUMENTS_AT_ONCE:
+            return
+        after = page[-1][0]
 
 
 def vocabulary(selection: Selection = EVERYTHING) -> pl.DataFrame:
@@ -179,7 +185,7 @@ def gold(selection: Selection = EVERYTHING) -> pl.DataFrame:
 
 
 class Reader(NamedTuple):
-    read: Callable[[Selection], pl.DataFrame]
+    read: Callable[[Selection], pl.DataFrame | Iterator[pl.DataFrame]]
     state: Callable[[Selection], State]
 
 

@@ -15,6 +15,7 @@ from termloom.home import open_home, secret_key
 TERMLOOM_HOME = open_home()
 TERMLOOM_DEMO = os.environ.get("TERMLOOM_DEMO") == "1"
 TERMLOOM_ID_PREFIX = os.environ.get("TERMLOOM_ID_PREFIX", "TL")
+TERMLOOM_DASK_SCHEDULER = os.environ.get("TERMLOOM_DASK_SCHEDULER", "")
 TERMLOOM_URL = os.environ.get("TERMLOOM_URL", "").rstrip("/")
 TERMLOOM_NCBI = {
     "url": os.environ.get("NCBI_EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"),

@@ -66,7 +66,7 @@ def publish_tables(terms, groups, doubts, reporter=jobs.Reporter, gate=None, mor
         for name in ("occurrences", "candidates", "questions")
     }
     made = {
-        "documents": artifact_of("documents", documents=sources.documents()),
+        "documents": artifact_of("documents", documents=pl.concat(sources.documents())),
         "questions": artifact_of("questions", questions=given.pop("questions")),
         "discovery": artifact_of("discovery", terms=terms, **given),
         "grouping": artifact_of("grouping", groups=groups, doubts=doubts),

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from kg.text.dictionary import Dictionary
 from kg.text.keys import MAX_TERM_LENGTH, term_key, tidy
@@ -11,8 +12,10 @@ from mlpipeline.config import DiscoverySettings
 from mlpipeline.ner.cleaning import NameShapes
 from mlpipeline.ner.decoding import LIKELY
 
+Spellings = Counter[tuple[str, str]]  # by key and spelling
 
-@dataclass
+
+@dataclass(slots=True)
 class Candidate:
     spellings: Counter[str] = field(default_factory=Counter)
     votes: Counter[str] = field(default_factory=Counter)
@@ -51,6 +54,45 @@ class Candidates(defaultdict[str, Candidate]):
         candidate.confidences += confidence
         return candidate
 
+    def absorb(self, others: Mapping[str, Candidate]) -> None:
+        for key, other in others.items():
+            own = self[key]
+            own.spellings.update(other.spellings)
+            own.votes.update(other.votes)
+            own.confidence = max(own.confidence, other.confidence)
+            own.confidences += other.confidences
+            own.is_noun_phrase |= other.is_noun_phrase
+            own.vouched |= other.vouched
+
+
+@dataclass
+class Census:
+    """Counts how the candidates are written. A dropped one counts where no kept one goes beyond."""
+
+    seeds: Collection[str]
+    hopeful: Collection[str]
+    unfit: Collection[str]
+
+    @cached_property
+    def _dictionaries(self) -> tuple[Dictionary, Dictionary, set[str]]:
+        matched = Dictionary([*self.seeds, *self.hopeful])
+        return matched, Dictionary(self.unfit), {*self.hopeful, *self.unfit}
+
+    def count(self, texts: Iterable[str]) -> Spellings:
+        (matched, unfit, wanted), found = self._dictionaries, Spellings()
+        for text in texts:
+            taken = list(matched.match(text))
+            starts = [span.start for span in taken]
+            free = [
+                span
+                for span in unfit.everywhere(text)
+                if not (n := bisect_right(starts, span.start)) or taken[n - 1].end < span.end
+            ]
+            for start, end, key in taken + free:
+                if key in wanted and term_key(text[start:end]) == key:
+                    found[key, tidy(text[start:end])] += 1
+        return found
+
 
 def _fault(candidate: Candidate, shapes: NameShapes, settings: DiscoverySettings) -> str:
     if (fault := shapes.fault(candidate.text)) or candidate.vouched:
@@ -64,27 +106,17 @@ def _fault(candidate: Candidate, shapes: NameShapes, settings: DiscoverySettings
 def faults(
     candidates: Mapping[str, Candidate],
     seeds: Collection[str],
-    texts: Iterable[str],
+    counted: Callable[[Census], Iterable[Spellings]],
     settings: DiscoverySettings,
 ) -> dict[str, str]:
     """By key: why each candidate is dropped, or ''. `seeds` are the keys that are matched."""
     shapes = NameShapes(seeds)
     reasons = {key: _fault(candidate, shapes, settings) for key, candidate in candidates.items()}
     hopeful = [key for key, reason in reasons.items() if not reason]
-    matched, unfit = Dictionary([*seeds, *hopeful]), Dictionary(reasons.keys() - set(hopeful))
-    for text in texts:
-        taken = list(matched.match(text))
-        starts = [span.start for span in taken]
-        # A dropped string counts where no kept one reaches beyond it.
-        free = [
-            span
-            for span in unfit.everywhere(text)
-            if not (n := bisect_right(starts, span.start)) or taken[n - 1].end < span.end
-        ]
-        for start, end, key in taken + free:
-            if key in candidates and term_key(text[start:end]) == key:
-                candidates[key].matches += 1
-                candidates[key].spellings[tidy(text[start:end])] += 1
+    for found in counted(Census(seeds, hopeful, [key for key in reasons if reasons[key]])):
+        for (key, spelling), count in found.items():
+            candidates[key].matches += count
+            candidates[key].spellings[spelling] += count
     for key in hopeful:
         own = candidates[key]
         if not own.vouched and own.matches > settings.max_match_ratio * own.votes.total():

@@ -88,13 +88,19 @@ class Model(torch.nn.Module):
         }
         (folder / DESCRIPTION_FILE).write_text(json.dumps(description), "utf-8")
 
-    @classmethod
-    def load(cls, folder: Path, encode: Encode) -> Model:
+    @staticmethod
+    def described(folder: Path) -> tuple[Outputs, RelationSettings, dict[str, float]]:
+        """A saved model's outputs, settings and thresholds."""
         saved = json.loads((folder / DESCRIPTION_FILE).read_text("utf-8"))
         outputs = Outputs([Relation(*each) for each in saved["relations"]])
-        model = cls(folder, outputs, RelationSettings(**saved["settings"]), encode)
+        return outputs, RelationSettings(**saved["settings"]), saved["thresholds"]
+
+    @classmethod
+    def load(cls, folder: Path, encode: Encode) -> Model:
+        outputs, settings, thresholds = cls.described(folder)
+        model = cls(folder, outputs, settings, encode)
         load_model(model.head, folder / HEAD_FILE)
-        model.thresholds = saved["thresholds"]
+        model.thresholds = thresholds
         model.reader = Reader.load(folder) if model.settings.document_weight else None
         return model
 

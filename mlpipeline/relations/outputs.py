@@ -27,6 +27,10 @@ class Outputs:
         self.allowed = cache(self._allowed)
         self.orientation = cache(self._orientation)
 
+    def __reduce__(self) -> tuple[type[Outputs], tuple[list[Relation]]]:
+        """Its caches cannot be pickled."""
+        return Outputs, (list(self.relations.values()),)
+
     def __len__(self) -> int:
         return len(self.each)
 

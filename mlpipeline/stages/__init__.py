@@ -3,16 +3,17 @@
 Listing them loads no model library; a stage's module is imported when the stage runs.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from kg.words import gettext_noop as _
-from mlpipeline.artifacts import Artifact, Store
+from mlpipeline.artifacts import Artifact, Store, write_in_parts
 from mlpipeline.config import Settings
+from mlpipeline.executor import Executor, Work
 from mlpipeline.progress import Progress
 
 
@@ -23,12 +24,37 @@ class Context:
     output: Path
     progress: Progress
     earlier: Artifact | None = None  # the stage's output before its inputs grew
+    executor: Executor = field(default_factory=Executor)
+    documents: range | list[int] | None = None  # its tables hold only the rows about these
+
+    def restricted(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        named = {"document", "id"} & {*rows.collect_schema()}
+        if self.documents is None or not named:
+            return rows
+        ids, document = self.documents, pl.col(min(named))
+        if isinstance(ids, range):
+            return rows.filter(document.is_between(ids[0], ids[-1]))
+        return rows.filter(document.is_in(ids))
+
+    def scan(self, artifact: str, table: str = "") -> pl.LazyFrame:
+        return self.restricted(self.inputs[artifact].scan(table or artifact))
 
     def read(self, artifact: str, table: str = "") -> pl.DataFrame:
-        return self.inputs[artifact].table(table or artifact)
+        return self.scan(artifact, table).collect()
 
     def write(self, name: str, table: pl.DataFrame) -> None:
         table.write_parquet(self.output / f"{name}.parquet")
+
+    def write_parts(self, name: str, parts: Iterable[pl.DataFrame]) -> int:
+        """Returns the number of rows."""
+        return write_in_parts(self.output / f"{name}.parquet", parts)[0]
+
+    def over_stretches[Result](
+        self, work: Work[Sequence[str], Result], texts: Sequence[str], size: int
+    ) -> Iterator[Result]:
+        """At least one stretch, which may be empty."""
+        stretches = [texts[first : first + size] for first in range(0, len(texts) or 1, size)]
+        return self.executor.map(work, stretches, self.output, self.progress)
 
 
 @dataclass(frozen=True)
@@ -101,7 +127,7 @@ STAGES = {
         Stage(
             "discovery", _("Discover terms"), "discovery:discovery",
             "documents sentences seeds matching tagging types",
-            "discovery chinese_tagger.threshold", 3,
+            "discovery chinese_tagger.threshold", 4,
         ),
         Stage(
             "questions", _("Find disputes and doubtful terms"), "questions:questions",
@@ -144,9 +170,9 @@ STAGES = {
             "relations seed", uses_model=True, model=_("relation model"),
         ),
         Stage(
-            "extraction", _("Extract relations"), "relations:extraction",
+            "extraction", _("Extract relations"), "extraction:extraction",
             "documents discovery grouping encoder triples relation_decisions relations",
-            "extraction seed", uses_model=True,
+            "extraction seed", 2, uses_model=True,
         ),
         Stage(
             "translator", _("Fit the translators to the glossary"), "translation:translator",

@@ -4,14 +4,15 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-import polars as pl
-
 from kg.text.spans import Span
 from kg.types.scheme import Scheme
 from mlpipeline.artifacts import Report
 from mlpipeline.ner import decoding
 from mlpipeline.ner.examples import Example, examples_in, filled, sample_per_term
+from mlpipeline.ner.tagger import Tagger
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.labelling import english_sample
+from mlpipeline.stages.shards import each_shard
 from mlpipeline.stages.text import english_documents, scheme_of
 
 SHOWN_VETOES = 20
@@ -34,31 +35,31 @@ def _examples(context: Context, texts: Mapping[int, str], types: Types) -> Itera
             yield each._replace(spans=filled(each.spans, [Span(0, len(each.text))]))
 
 
-def _predicted_types(context: Context, types: Types) -> tuple[dict[tuple[int, int], str], Report]:
-    """By document and start, for every match in an English document."""
-    settings, seed = context.settings, context.settings.seed
-    training = dict(english_documents(context, "train").select("id", "text").iter_rows())
-    labelled = list(_examples(context, training, types))
+def _trained(context: Context, types: Types) -> tuple[Tagger | None, Report]:
+    settings, seed, sample = context.settings, context.settings.seed, english_sample(context)
+    labelled = list(_examples(sample, dict(sample.read("documents")["id", "text"].rows()), types))
     examples = sample_per_term(labelled, settings.tagger.sentences_per_term, seed)
     if len({span.label for example in examples for span in example.mentions}) < 2:
-        return {}, {"note": "Terms of several words show under two types, so no match is vetoed."}
+        return None, {"note": "Terms of several words show under two types, so no match is vetoed."}
     from mlpipeline.stages.tagger import new_model, train
 
     model = new_model(context, examples)
     own = settings.tagger.model_copy(update={"steps": settings.annotator.steps, "swap_share": 0})
     losses = train(context, model, examples, {}, own)
-    tagger, predicted = model.tagger(), {}
+    return model.tagger(), {"sentences": len(examples), "steps": len(losses), "losses": losses}
+
+
+def _predicted_types(shard: Context, tagger: Tagger) -> Iterator[tuple[tuple[int, int], str]]:
+    """By document and start, for every match in an English document."""
     sentences, matches = (
-        tables.spans_by_document(context.read(n)) for n in ("sentences", "matching")
+        tables.spans_by_document(shard.read(name)) for name in ("sentences", "matching")
     )
-    texts = dict(english_documents(context).select("id", "text").iter_rows())
+    texts = dict(english_documents(shard).select("id", "text").iter_rows())
     cuts = {pk: [s for s in sentences[pk] if any(map(s.overlaps, matches[pk]))] for pk in texts}
-    for pk, words in tagger.read_each(texts, cuts, context.progress):
+    for pk, words in tagger.read_each(texts, cuts, shard.progress):
         for match in matches[pk]:
             chances = words.chances[decoding.within(words, match), 3:].sum(axis=0)
-            predicted[pk, match.start] = tagger.types[int(chances.argmax())]
-    report = {"sentences": len(examples), "steps": len(losses), "losses": losses}
-    return predicted, report | {"types": tagger.types}
+            yield (pk, match.start), tagger.types[int(chances.argmax())]
 
 
 def _fitting(recorded: list[str], predicted: str, learned: set[str], scheme: Scheme) -> str | None:
@@ -68,34 +69,38 @@ def _fitting(recorded: list[str], predicted: str, learned: set[str], scheme: Sch
     return predicted if predicted in fitting else next(iter(fitting), None)
 
 
+def _document_frequencies(context: Context) -> dict[str, float]:
+    holding = Counter[str]()
+    for shard in each_shard(context):
+        holding.update(shard.read("matching").unique(["document", "key"])["key"])
+    return {key: n / context.inputs["documents"].report["rows"] for key, n in holding.items()}
+
+
 def annotator(context: Context) -> Report:
-    settings, scheme, matches = (
-        context.settings.annotator,
-        scheme_of(context),
-        context.read("matching"),
-    )
-    types = dict(context.read("matching", "dictionary").select("key", "types").iter_rows())
-    predicted, report = _predicted_types(context, types) if settings.steps else ({}, {})
-    learned = set(map(scheme.group, report.pop("types", ())))
-    holding = dict(matches.group_by("key").agg(pl.col("document").n_unique()).iter_rows())
-    documents, draw = (
-        context.inputs["documents"].report["rows"],
-        random.Random(context.settings.seed),
-    )
-    rows, vetoed, thinned = [], Counter[str](), 0
-    for pk, start, end, label, key in matches.select(*tables.SPANS, "key").iter_rows():
-        if (pk, start) in predicted:
-            label = _fitting(types[key], predicted[pk, start], learned, scheme)
-        if label is None:
-            vetoed[key] += 1
-        elif settings.thin_frequent and draw.random() < holding[key] / documents:
-            thinned += 1
-        else:
-            rows.append((pk, start, end, label))
-    context.write("annotator", tables.table(tables.SPANS, rows))
+    settings, scheme = context.settings.annotator, scheme_of(context)
+    known = context.read("matching", "dictionary").select("key", "types")
+    types = dict(known.iter_rows()) if settings.steps else {}
+    tagger, report = _trained(context, types) if settings.steps else (None, {})
+    learned = set(map(scheme.group, tagger.types if tagger else ()))
+    frequency = _document_frequencies(context) if settings.thin_frequent else None
+    draw, vetoed, thinned = random.Random(context.settings.seed), Counter[str](), Counter[str]()
+
+    def labels(shard: Context) -> Iterator[tuple]:
+        predicted = dict(_predicted_types(shard, tagger)) if tagger else {}
+        for pk, start, end, label, key in shard.read("matching").iter_rows():
+            if (pk, start) in predicted:
+                label = _fitting(types[key], predicted[pk, start], learned, scheme)
+            if label is None:
+                vetoed[key] += 1
+            elif frequency and draw.random() < frequency[key]:
+                thinned[key] += 1
+            else:
+                yield pk, start, end, label
+
+    parts = (tables.table(tables.SPANS, labels(shard)) for shard in each_shard(context))
     return report | {
-        "labels": len(rows),
+        "labels": context.write_parts("annotator", parts),
         "vetoed": vetoed.total(),
-        "thinned out": thinned,
+        "thinned out": thinned.total(),
         "most vetoed": vetoed.most_common(SHOWN_VETOES),
     }

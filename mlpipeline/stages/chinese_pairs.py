@@ -1,7 +1,8 @@
 """The stage that finds which terms of Chinese text may be synonyms. Curators judge them all."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,8 @@ from mlpipeline.artifacts import Report
 from mlpipeline.config import LOWEST_BAND, ReviewSettings
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.concepts import terms_of
+from mlpipeline.stages.encoding import encoded
+from mlpipeline.stages.shards import over_shards
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.candidates import find_candidates
 from mlpipeline.synonyms.certain import Term, certain_groups, representatives
@@ -24,10 +27,11 @@ GLOSS_CHANCE, SLIP_CHANCE, SYMBOL_CHANCE = 0.85, 0.9, 0.7
 SHORTEST_SYMBOL, MOST_ALIKE = 3, 5
 
 
-def _glossed(context: Context, terms: Sequence[Term], found: pl.DataFrame) -> Iterator[Doubt]:
-    texts = dict(context.read("documents").filter(language="zh").select("id", "text").iter_rows())
-    row_of = {term_key(term.text): row for row, term in enumerate(terms) if not term.sense}
-    pairs = Counter[tuple[int, int]]()
+def _glossed(row_of: Mapping[str, int], shard: Context) -> tuple[list[tuple[int, int]], set[int]]:
+    """The terms that a text gives in brackets after another, and all those of Chinese texts."""
+    texts = dict(shard.read("documents").filter(language="zh").select("id", "text").iter_rows())
+    found = shard.read("discovery", "occurrences").filter(pl.col("document").is_in(list(texts)))
+    pairs = []
     for (document,), own in found.group_by("document", maintain_order=True):
         places = [(row, *span[:2]) for row, _, spans in own.iter_rows() for span in spans]
         ending_at = {end: row for row, _, end in places}
@@ -35,16 +39,19 @@ def _glossed(context: Context, terms: Sequence[Term], found: pl.DataFrame) -> It
         for end, gloss in glosses(text := texts[document]):
             other = marked.get(gloss[:2], row_of.get(term_key(text[gloss.start : gloss.end])))
             if end in ending_at and other is not None:
-                pairs[ending_at[end], other] += 1
-    for a, b in pairs:
-        yield Doubt(
-            a,
-            b,
-            WRITTEN,
-            gettext_noop("The text gives one in brackets after the other"),
-            0,
-            GLOSS_CHANCE,
-        )
+                pairs.append((ending_at[end], other))
+    return pairs, set(found["term"])
+
+
+def _written(context: Context, terms: Sequence[Term]) -> list[Doubt]:
+    row_of = {term_key(term.text): row for row, term in enumerate(terms) if not term.sense}
+    glossed, in_chinese = dict[tuple[int, int], None](), set[int]()
+    for pairs, rows in over_shards(context, partial(_glossed, row_of)):
+        glossed |= dict.fromkeys(pairs)
+        in_chinese |= rows
+    why = gettext_noop("The text gives one in brackets after the other")
+    found = [Doubt(a, b, WRITTEN, why, 0, GLOSS_CHANCE) for a, b in glossed]
+    return [*found, *_spelled_alike(terms, in_chinese)]
 
 
 def _spelled_alike(terms: Sequence[Term], in_chinese: set[int]) -> Iterator[Doubt]:
@@ -72,15 +79,11 @@ def _spelled_alike(terms: Sequence[Term], in_chinese: set[int]) -> Iterator[Doub
 
 
 def _close(context: Context, terms: Sequence[Term], partition: Partition) -> list[Doubt]:
-    from mlpipeline.synonyms.encoder import Encoder
-
     if len(rows := np.array(representatives(terms, partition, "zh"), np.int64)) < 2:
         return []
     trained = context.inputs["chinese_encoder"]
-    encoder = Encoder(trained.report.get("base model") or trained.folder / tables.MODEL_FOLDER)
-    found = find_candidates(
-        encoder.encode([terms[row].text for row in rows.tolist()], context.progress)
-    )
+    model = trained.report.get("base model") or trained.folder / tables.MODEL_FOLDER
+    found = find_candidates(encoded(context, model, [terms[row].text for row in rows.tolist()]))
     # An encoder that no scorer checks finds much alike, so only each term's nearest are asked.
     is_nearest = (found.neighbours[found.left, :MOST_ALIKE] == found.right[:, None]).any(axis=1)
     is_nearest &= (found.neighbours[found.right, :MOST_ALIKE] == found.left[:, None]).any(axis=1)
@@ -91,16 +94,13 @@ def _close(context: Context, terms: Sequence[Term], partition: Partition) -> lis
 
 
 def chinese_pairs(context: Context) -> Report:
-    chinese = context.read("documents").filter(language="zh")["id"].implode()
-    found = context.read("discovery", "occurrences").filter(pl.col("document").is_in(chinese))
-    asked, has_han = (
-        list[Doubt](),
-        context.read("discovery", "terms")["text"].str.contains(r"\p{Han}"),
-    )
-    if len(found) or has_han.any():
+    chinese = context.scan("documents").filter(language="zh").select("id").head(1).collect()
+    has_han = context.read("discovery", "terms")["text"].str.contains(r"\p{Han}").any()
+    asked = list[Doubt]()
+    if len(chinese) or has_han:
         terms = terms_of(context)
         partition = certain_groups(terms)
-        written = [*_glossed(context, terms, found), *_spelled_alike(terms, set(found["term"]))]
+        written = _written(context, terms)
         asked = [doubt for doubt in written if not partition.codes_clash(*doubt[:2])]
         asked += _close(context, terms, partition)
     context.write("doubts", tables.table(tables.DOUBTS, asked))

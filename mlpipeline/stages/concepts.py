@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from kg.graph.partition import Partition
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.progress import Progress, silent
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.encoding import encoded
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
@@ -51,7 +53,8 @@ def _candidates(neighbours: Artifact) -> Candidates:
 
 def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
     """Also how many had to be encoded."""
-    encode, earlier = _encoder(context, context.progress), context.earlier
+    model, earlier = context.inputs["encoder"].folder / tables.MODEL_FOLDER, context.earlier
+    encode = partial(encoded, context, model)
     if not earlier:
         return encode(texts), len(texts)
     known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
@@ -64,11 +67,11 @@ def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
 def neighbours(context: Context) -> Report:
     terms = terms_of(context)
     rows = np.array(representatives(terms, certain_groups(terms)), dtype=np.int64)
-    vectors, encoded = _vectors(context, [terms[row].text for row in rows])
+    vectors, new = _vectors(context, [terms[row].text for row in rows])
     candidates = find_candidates(vectors)
     np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    return {"terms compared": len(rows), "encoded": encoded, "close pairs": len(candidates.left)}
+    return {"terms compared": len(rows), "encoded": new, "close pairs": len(candidates.left)}
 
 
 def pairs(context: Context) -> Report:

@@ -11,11 +11,12 @@ from kg.text.sentences import split_sentences
 from kg.text.spans import Span, count_spans, scores_by_label
 from kg.types.scheme import BUILT_IN
 from mlpipeline.artifacts import Report
-from mlpipeline.config import GoldTaggerSettings
+from mlpipeline.config import MOST_UNLABELLED, GoldTaggerSettings
 from mlpipeline.ner.silver import DISEASE, Names, Silver, names_from
 from mlpipeline.ner.supervised import Document, Learner
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.labelling import types_of
+from mlpipeline.stages.shards import for_training
 from mlpipeline.stages.tagger import note_texts
 from mlpipeline.stages.text import scheme_of
 
@@ -137,7 +138,10 @@ def fold(context: Context) -> Report:
 
 def chinese_tagger(context: Context) -> Report:
     """On all the Chinese documents of the frozen gold sets."""
-    texts = dict(context.read("documents").filter(language="zh").select("id", "text").iter_rows())
+    settings, in_gold = context.settings.chinese_tagger, context.read("gold")["document"].to_list()
+    unlabelled = MOST_UNLABELLED if settings.lm_epochs or settings.silver_documents else 1
+    context = for_training(context, pl.col("language") == "zh", unlabelled, in_gold)
+    texts = dict(context.read("documents").select("id", "text").iter_rows())
     sentences, scheme = tables.spans_by_document(context.read("sentences")), scheme_of(context)
     known, marked = [DISEASE, *BUILT_IN], {}
     for pk, ends, labels, meanings in context.read("gold").iter_rows():
@@ -148,7 +152,6 @@ def chinese_tagger(context: Context) -> Report:
             marked[pk] = [
                 Span(a, b, type_of[name]) for (a, b), name in zip(ends, labels, strict=True)
             ]
-    settings = context.settings.chinese_tagger
     if not settings.steps or not any(marked.values()):
         cause = "none of the run's Chinese documents is in a frozen gold set"
         cause = cause if settings.steps else "its steps are 0"

@@ -17,6 +17,7 @@ from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.phrases import enclosing, noun_phrases
 from mlpipeline.ner.tagger import Words
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.shards import for_training
 from mlpipeline.stages.text import english_documents, scheme_of
 
 # An unmarked word that the last round gave more than this is not taught as outside.
@@ -36,6 +37,11 @@ def lexicon_of(context: Context) -> Lexicon:
     )
 
 
+def english_sample(context: Context, always: Sequence[int] = ()) -> Context:
+    fit = (pl.col("language") == "en") & (pl.col("side") == "train")
+    return for_training(context, fit, context.settings.tagger.documents, always)
+
+
 def types_of(label: str, meant: Sequence[str], known: Sequence[str], scheme: Scheme) -> list[str]:
     """The seeds' types that a gold label stands for, the most frequent first."""
     names = {name.casefold().replace("_", " ") for name in (label, *meant)}
@@ -46,7 +52,8 @@ def types_of(label: str, meant: Sequence[str], known: Sequence[str], scheme: Sch
 
 class Labeller:
     def __init__(self, context: Context) -> None:
-        self.context, self.settings = context, context.settings.tagger
+        self.settings, marked = context.settings.tagger, context.read("gold")["document"]
+        self.context = context = english_sample(context, marked.to_list())
         self.marker = Marker(lexicon_of(context))
         self.texts = dict(english_documents(context, "train").select("id", "text").iter_rows())
         self.sentences = tables.spans_by_document(context.read("sentences"))

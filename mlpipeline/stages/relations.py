@@ -1,95 +1,49 @@
-"""The stages that train the relation model and read the documents with it."""
+"""The stage that trains the relation model."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
 
 import polars as pl
 
-from kg.graph.members import Member, summarise
 from kg.readers.texts import Text
-from kg.relations.matching import Listed, Matcher
 from kg.relations.scheme import Relation
-from kg.text.keys import term_key
 from mlpipeline.artifacts import Report
-from mlpipeline.config import RelationSettings
 from mlpipeline.relations import bags, training
-from mlpipeline.relations.bags import Corpus, Known
-from mlpipeline.relations.extraction import gathered, read_passages, to_ask
-from mlpipeline.relations.model import Encode, Model
+from mlpipeline.relations.bags import Known
+from mlpipeline.relations.model import Model
 from mlpipeline.relations.outputs import Outputs
-from mlpipeline.relations.passages import Mention, Passage, find_passages
-from mlpipeline.stages import Context, relation_tables, tables
-from mlpipeline.synonyms.encoder import Encoder
-
-EVIDENCE_KEPT = 5
-
-
-def _terms(context: Context) -> pl.DataFrame:
-    """Those that are in a concept, each with its `row` and its `group`."""
-    terms = context.read("discovery", "terms").with_columns(context.read("grouping", "groups"))
-    return terms.with_row_index("row").filter(pl.col("origin") != "ambiguous")
+from mlpipeline.stages import Context, tables
+from mlpipeline.stages.relation_inputs import (
+    Concepts,
+    grouped_terms,
+    known_triples,
+    passages_in,
+    term_encoder,
+)
+from mlpipeline.stages.shards import each_shard, for_training
 
 
-def _corpus(context: Context, terms: pl.DataFrame, documents: pl.DataFrame) -> Corpus:
-    mentioned = terms.filter(pl.col("count").sum().over("group") > 0)
-    members: dict[int, list[Member]] = defaultdict(list)
-    for term in mentioned.iter_rows(named=True):
-        member = Member(term["row"], term["text"], term["group"], term["origin"], term["count"])
-        member.type_votes = json.loads(term["type_votes"])
-        member.listed_types = json.loads(term["listed_types"])
-        members[term["group"]].append(member)
-    corpus = Corpus(
-        dict(documents.select("id", "text").iter_rows()),
-        {group: tuple(summarise(own).types) for group, own in members.items()},
-        {group: min(term_key(member.text) for member in own) for group, own in members.items()},
-    )
-    group_of = dict(mentioned.select("row", "group").iter_rows())
-    for term, document, spans in context.read("discovery", "occurrences").iter_rows():
-        if term in group_of and document in corpus.texts:
-            own = corpus.mentions.setdefault(document, [])
-            own += [Mention._make([*span, group_of[term], term]) for span in spans]
-    return corpus
-
-
-def _passages(
-    context: Context,
-    documents: pl.DataFrame,
-    corpus: Corpus,
-    outputs: Outputs,
-    settings: RelationSettings,
-) -> Iterator[Passage]:
-    for done, (pk, title_length) in enumerate(documents.select("id", "title_length").iter_rows()):
-        context.progress(done, len(documents))
-        text, mentions = corpus.texts[pk], corpus.mentions.get(pk, ())
-        found = find_passages(pk, text, title_length, mentions, corpus.types, outputs, settings)
-        corpus.passages[pk] = list(found)
-        yield from corpus.passages[pk]
-
-
-def _known(context: Context, terms: pl.DataFrame) -> tuple[list[Known], Report]:
-    listed = terms.select("row", "text", "sense", "codes", "is_heading").iter_rows()
-    matcher, triples = Matcher(map(Listed._make, listed)), context.read("triples")
-    group_of = dict(terms.select("row", "group").iter_rows())
-    imported = [
-        (matcher.match(*row[:2]), row[2], matcher.match(*row[3:]), True, False)
-        for row in triples.iter_rows()
-    ]
-    decided = [
-        (matcher.term(*row[:2]), row[2], matcher.term(*row[3:5]), row[5], True)
-        for row in context.read("relation_decisions").iter_rows()
-    ]
-    known = [
-        Known(group_of[head], relation, group_of[tail], *rest)
-        for head, relation, tail, *rest in imported + decided
-        if head is not None and tail is not None
-    ]
-    matched = sum(not each.is_decided for each in known)
-    return known, {"triples matched": matched, "unmatched": len(triples) - matched}
-
-
-def _encode(context: Context) -> Encode:
-    return Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER).encode
+def _sample(context: Context, concepts: Concepts, known: Sequence[Known]) -> Context:
+    """A random sample of a large corpus would miss most known pairs, so theirs are added."""
+    settings, is_training = context.settings.relations, pl.col("side") == "train"
+    most, favoured = settings.documents, list[int]()
+    if 0 < most < context.inputs["documents"].report["rows"]:
+        room = {(min(k.head, k.tail), max(k.head, k.tail)): settings.bag_size for k in known}
+        decided = {(min(k.head, k.tail), max(k.head, k.tail)) for k in known if k.is_decided}
+        ends = {concept for pair in room for concept in pair}
+        for shard in each_shard(context):
+            fit = shard.scan("documents").filter(is_training).select(document="id")
+            places = shard.scan("discovery", "occurrences").join(fit, on="document", how="semi")
+            terms = places.group_by("document").agg("term").sort("document").collect()
+            for document, own in terms.iter_rows():
+                met = sorted(ends.intersection(map(concepts.group_of.get, own)))
+                pairs = [pair for pair in combinations(met, 2) if room.get(pair)]
+                if pairs and (len(favoured) < most or not decided.isdisjoint(pairs)):
+                    favoured.append(document)
+                    room |= {pair: room[pair] - 1 for pair in pairs}
+        most = max(most - len(favoured), 1)
+    return for_training(context, is_training, most, favoured)
 
 
 def _with_examples(found: Sequence[bags.Bag], outputs: Outputs, least: int) -> list[Relation]:
@@ -103,12 +57,16 @@ def _with_examples(found: Sequence[bags.Bag], outputs: Outputs, least: int) -> l
 
 
 def relations(context: Context) -> Report:
-    settings, seed, terms = context.settings.relations, context.settings.seed, _terms(context)
-    documents = context.read("documents").filter(side="train")
-    corpus, (known, report) = _corpus(context, terms, documents), _known(context, terms)
+    settings, seed, terms = (
+        context.settings.relations,
+        context.settings.seed,
+        grouped_terms(context),
+    )
+    concepts, (known, report) = Concepts.among(terms), known_triples(context, terms)
+    corpus = concepts.corpus(sample := _sample(context, concepts, known))
 
     def bags_for(outputs: Outputs) -> list[bags.Bag]:
-        passages = _passages(context, documents, corpus, outputs, settings)
+        passages = passages_in(sample, corpus, outputs, settings)
         pairs = bags.by_pair(passages, settings.bag_size, seed)
         return bags.make_bags(pairs, known, corpus, outputs, settings)
 
@@ -124,7 +82,7 @@ def relations(context: Context) -> Report:
             "note": f"{why if settings.steps else 'Training is off'}, so none is predicted."
         }
 
-    model = Model(settings.model, outputs, settings, _encode(context))
+    model = Model(settings.model, outputs, settings, term_encoder(context))
     losses = training.train(model, found, corpus, seed, context.progress)
     if settings.calibrate:
         training.calibrate(model, found, corpus)
@@ -140,40 +98,4 @@ def relations(context: Context) -> Report:
         "steps": len(losses),
         "losses": losses,
         "relation_scores": training.held_out_scores(model, found, corpus),
-    }
-
-
-def extraction(context: Context) -> Report:
-    settings, folder = context.settings.extraction, context.inputs["relations"].folder
-    readings, known, passages = [], set(), []
-    if (folder / tables.MODEL_FOLDER).is_dir():
-        model, terms = Model.load(folder / tables.MODEL_FOLDER, _encode(context)), _terms(context)
-        corpus = _corpus(context, terms, documents := context.read("documents"))
-        found = _passages(context, documents, corpus, model.outputs, model.settings)
-        pairs = bags.by_pair(found, settings.sentences, context.settings.seed)
-        passages = sorted(passage for own in pairs.values() for passage in own)
-        readings = list(read_passages(model, passages, corpus, settings, context.progress))
-        for head, name, tail, _, is_decided in _known(context, terms)[0]:
-            if not is_decided and (relation := model.outputs.relations.get(name)):
-                known |= {(head, name, tail), *[(tail, name, head)] * relation.is_symmetric}
-    new = [reading for reading in readings if reading.triple not in known]
-    asked = to_ask(new, settings.questions)
-    wanted = {prediction.best.triple for prediction in asked}
-    predictions = [
-        (
-            *each.best.stated,
-            sum(reading.is_asserted for reading in each.readings),
-            json.dumps([reading.place for reading in each.readings[:EVIDENCE_KEPT]]),
-        )
-        for each in gathered(readings, lambda reading: reading.stated[:3])
-        if each.best.is_asserted or each.best.triple in wanted
-    ]
-    questions = ((*each.best.stated, each.priority) for each in asked)
-    context.write("predictions", tables.table(relation_tables.PREDICTIONS, predictions))
-    context.write("questions", tables.table(relation_tables.QUESTIONS, questions))
-    asserted = {reading.triple for reading in new if reading.is_asserted}
-    return {
-        "passages": len(passages),
-        "new triples": dict(Counter(relation for _, relation, _ in asserted)),
-        "for review": len(asked),
     }

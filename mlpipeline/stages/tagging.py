@@ -1,17 +1,24 @@
 """The stage that runs the tagger over the corpus."""
 
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 
 import polars as pl
 
-from kg.text.spans import count_spans
+from kg.text.spans import Counts, count_spans
 from mlpipeline.artifacts import Report
 from mlpipeline.ner.decoding import LIKELY, Prediction, decode
 from mlpipeline.ner.lexicon import Lexicon, Marker
 from mlpipeline.ner.networks import open_tagger
-from mlpipeline.ner.tagger import Words
+from mlpipeline.ner.tagger import Tagger, Words
 from mlpipeline.stages import Context, tables
-from mlpipeline.stages.text import english_documents, new_documents, with_earlier
+from mlpipeline.stages.text import (
+    Counted,
+    english_documents,
+    new_documents,
+    with_earlier,
+    write_counted,
+)
 
 # Predictions from here up are not terms, but may be worth a curator's look.
 FAINT = 0.15
@@ -25,49 +32,61 @@ def _predictions(words: Words, types: list[str]) -> Iterator[Prediction]:
     )
 
 
-def _tagged(context: Context, stage: str, documents: pl.DataFrame) -> Iterator[tuple]:
-    folder = context.inputs[stage].folder / tables.MODEL_FOLDER
-    if not folder.is_dir() or documents.is_empty():
-        return
-    texts = dict(documents.select("id", "text").iter_rows())
-    sentences = tables.spans_by_document(context.read("sentences"))
-    reader, marker = (
-        open_tagger(folder, context.settings.tagging.arithmetic),
-        Marker(Lexicon.of(folder)),
-    )
-    for pk, words in reader.read_each(texts, sentences, context.progress):
-        found = _predictions(marker.smoothed(texts[pk], words), reader.types)
-        yield from ((pk, *prediction) for prediction in sorted(found))
+@dataclass
+class _Tagging:
+    opened: dict[str, tuple[Tagger, Marker]] = field(default_factory=dict)  # by stage
+
+    def _tagged(self, shard: Context, stage: str, documents: pl.DataFrame) -> Iterator[tuple]:
+        folder = shard.inputs[stage].folder / tables.MODEL_FOLDER
+        if not folder.is_dir() or documents.is_empty():
+            return
+        if stage not in self.opened:
+            arithmetic = shard.settings.tagging.arithmetic
+            self.opened[stage] = open_tagger(folder, arithmetic), Marker(Lexicon.of(folder))
+        (reader, marker), texts = self.opened[stage], dict(documents["id", "text"].iter_rows())
+        sentences = tables.spans_by_document(shard.read("sentences"))
+        for pk, words in reader.read_each(texts, sentences, shard.progress):
+            found = _predictions(marker.smoothed(texts[pk], words), reader.types)
+            yield from ((pk, *prediction) for prediction in sorted(found))
+
+    def _chinese(self, shard: Context, documents: pl.DataFrame) -> Iterator[tuple]:
+        """Where there is gold, it stands for the predictions."""
+        if "zh" in _languages(shard):
+            gold = shard.read("chinese_tagger", "gold")
+            yield from gold.filter(pl.col("document").is_in(documents["id"].implode())).iter_rows()
+            marked = shard.read("chinese_tagger", "marked")["document"].implode()
+            others = documents.filter(~pl.col("id").is_in(marked))
+            yield from self._tagged(shard, "chinese_tagger", others)
+
+    def __call__(self, shard: Context) -> Counted:
+        new = new_documents(shard)
+        rows = [
+            *self._tagged(shard, "tagger", new.filter(language="en")),
+            *self._chinese(shard, new.filter(language="zh")),
+        ]
+        found = with_earlier(shard, "tagging", tables.table(tables.PREDICTIONS, sorted(rows)))
+        likely = found.filter(found["confidence"] > LIKELY)
+        matches = tables.spans_by_document(shard.read("matching"))
+        unseen = {pk: matches[pk] for pk in english_documents(shard, "dev")["id"]}
+        return found, asdict(count_spans(tables.spans_by_document(likely), unseen)) | {
+            "tagged": len(new.filter(pl.col("language").is_in(_languages(shard)))),
+            "likely": len(likely),
+            "unseen": len(unseen),
+        }
 
 
-def _chinese(context: Context, documents: pl.DataFrame) -> Iterator[tuple]:
-    """Where there is gold, it stands for the predictions."""
-    if "steps" in context.inputs["chinese_tagger"].report:
-        gold = context.read("chinese_tagger", "gold")
-        yield from gold.filter(pl.col("document").is_in(documents["id"].implode())).iter_rows()
-        marked = context.read("chinese_tagger", "marked")["document"].implode()
-        others = documents.filter(~pl.col("id").is_in(marked))
-        yield from _tagged(context, "chinese_tagger", others)
+def _languages(context: Context) -> list[str]:
+    """Those that have a tagger."""
+    stages = {"en": "tagger", "zh": "chinese_tagger"}
+    return [name for name, own in stages.items() if "steps" in context.inputs[own].report]
 
 
 def tagging(context: Context) -> Report:
-    new = new_documents(context)
-    rows = sorted(
-        [
-            *_tagged(context, "tagger", new.filter(language="en")),
-            *_chinese(context, new.filter(language="zh")),
-        ]
-    )
-    found = with_earlier(context, "tagging", tables.table(tables.PREDICTIONS, rows))
-    context.write("tagging", found)
-    likely = found.filter(found["confidence"] > LIKELY)
-    matches = tables.spans_by_document(context.read("matching"))
-    stages = {"en": "tagger", "zh": "chinese_tagger"}
-    languages = [name for name, own in stages.items() if "steps" in context.inputs[own].report]
-    unseen = {document: matches[document] for document in english_documents(context, "dev")["id"]}
-    scores = count_spans(tables.spans_by_document(likely), unseen).scores
+    totals = write_counted(context, "tagging", _Tagging())
+    scores = Counts(totals["correct"], totals["spurious"], totals["missed"]).scores
+    is_scored = totals["unseen"] and "en" in _languages(context)
     return {
-        "documents tagged": len(new.filter(pl.col("language").is_in(languages))),
-        "predictions": len(likely),
-        "against the matches in unseen documents": scores if unseen and "en" in languages else {},
+        "documents tagged": totals["tagged"],
+        "predictions": totals["likely"],
+        "against the matches in unseen documents": scores if is_scored else {},
     }

@@ -1,6 +1,9 @@
 """The stages that need no model: sentences, seed cleaning and dictionary matching."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -12,15 +15,9 @@ from mlpipeline.artifacts import Report
 from mlpipeline.ner.cleaning import ACRONYM, seed_fault
 from mlpipeline.ner.seeds import Entry, other_number, seeds_from, untokenised
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.shards import over_shards
 
-
-def each_document(
-    context: Context, *columns: str, among: pl.DataFrame | None = None
-) -> Iterator[tuple]:
-    documents = context.read("documents") if among is None else among
-    for done, row in enumerate(documents.select("id", "text", *columns).iter_rows()):
-        context.progress(done, len(documents))
-        yield row
+Counted = tuple[pl.DataFrame, Mapping[str, int]]
 
 
 def new_documents(context: Context) -> pl.DataFrame:
@@ -28,32 +25,42 @@ def new_documents(context: Context) -> pl.DataFrame:
     documents = context.read("documents")
     if not context.earlier:
         return documents
-    read = context.earlier.input("documents").table("documents")
-    return documents.join(read, on="id", how="anti", maintain_order="left")
+    read = context.restricted(context.earlier.input("documents").scan("documents")).select("id")
+    return documents.join(read.collect(), on="id", how="anti", maintain_order="left")
 
 
 def with_earlier(context: Context, name: str, found: pl.DataFrame) -> pl.DataFrame:
     """The rows found in the new documents, and the earlier ones of the documents still chosen."""
     if not context.earlier:
         return found
-    chosen = context.read("documents")["id"].implode()
-    kept = context.earlier.table(name).filter(pl.col("document").is_in(chosen))
+    chosen = pl.col("document").is_in(context.read("documents")["id"].implode())
+    kept = context.restricted(context.earlier.scan(name)).filter(chosen).collect()
     return pl.concat([kept, found]).sort("document", maintain_order=True)
 
 
+def write_counted(context: Context, name: str, work: Callable[[Context], Counted]) -> Counter[str]:
+    """Writes a table from every shard's part of it, and adds up their counts."""
+    totals = Counter[str]()
+
+    def parts() -> Iterator[pl.DataFrame]:
+        for part, counts in over_shards(context, work):
+            totals.update(counts)
+            yield part
+
+    totals["rows"] = context.write_parts(name, parts())
+    return totals
+
+
+def _split(shard: Context) -> Counted:
+    new = new_documents(shard).select("id", "text", "language", "title_length")
+    rows = ((pk, *span) for pk, *document in new.iter_rows() for span in split_sentences(*document))
+    return with_earlier(shard, "sentences", tables.table(tables.SPANS, rows)), {"new": len(new)}
+
+
 def sentences(context: Context) -> Report:
-    new = new_documents(context)
-    rows = (
-        (document, *span)
-        for document, text, language, title_length in each_document(
-            context, "language", "title_length", among=new
-        )
-        for span in split_sentences(text, language, title_length)
-    )
-    found = with_earlier(context, "sentences", tables.table(tables.SPANS, rows))
-    context.write("sentences", found)
-    report = {"documents": context.inputs["documents"].report["rows"], "sentences": len(found)}
-    return report | ({"new documents": len(new)} if context.earlier else {})
+    totals = write_counted(context, "sentences", _split)
+    report = {"documents": context.inputs["documents"].report["rows"], "sentences": totals["rows"]}
+    return report | ({"new documents": totals["new"]} if context.earlier else {})
 
 
 def english_documents(context: Context, *sides: str) -> pl.DataFrame:
@@ -92,30 +99,36 @@ def _dictionary(context: Context, matchable: pl.DataFrame) -> pl.DataFrame:
     return tables.table(tables.DICTIONARY, ((key, *row) for key, row in rows.items()))
 
 
+@dataclass
+class _Matching:
+    type_of: Mapping[str, str]  # by key
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        return Dictionary(self.type_of)
+
+    def __call__(self, shard: Context) -> Counted:
+        rows = (
+            (document, start, end, self.type_of[key], key)
+            for document, text in new_documents(shard).select("id", "text").iter_rows()
+            for start, end, key in self.dictionary.match(text)
+        )
+        found = with_earlier(shard, "matching", tables.table(tables.MATCHES, rows))
+        return found, {"documents": found["document"].n_unique()}
+
+
 def matching(context: Context) -> Report:
     """Each match with the first type of its seed."""
     accepted = pl.col("fault").is_in(["", ACRONYM] if context.settings.seeds.acronyms else [""])
     seeds = context.read("seeds")
     known = _dictionary(context, seeds.filter(accepted))
-    dictionary, type_of = (
-        Dictionary(known["key"]),
-        {key: own[0] for key, own, _ in known.iter_rows()},
-    )
-    found = tables.table(
-        tables.MATCHES,
-        (
-            (document, start, end, type_of[key], key)
-            for document, text in each_document(context, among=new_documents(context))
-            for start, end, key in dictionary.match(text)
-        ),
-    )
-    found = with_earlier(context, "matching", found)
-    context.write("matching", found)
+    type_of = {key: own[0] for key, own, _ in known.iter_rows()}
+    totals = write_counted(context, "matching", _Matching(type_of))
     context.write("dictionary", known)
     unfit = seeds.filter(~accepted)
     return {
-        "matches": len(found),
-        "documents with a match": found["document"].n_unique(),
+        "matches": totals["rows"],
+        "documents with a match": totals["documents"],
         "seeds set aside": tables.tally(unfit["fault"]),
         "examples": tables.examples(unfit.sample(fraction=1, shuffle=True, seed=0), "fault"),
     }

@@ -3,7 +3,10 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +16,8 @@ from kg.graph.members import Member, summarise
 from kg.text.code_mixing import HAS_HAN
 from kg.text.keys import MAX_TERM_LENGTH, is_acronym, language_of, term_key
 from mlpipeline.artifacts import Report
+from mlpipeline.config import TranslationSettings
+from mlpipeline.progress import Progress
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.text import scheme_of
 from mlpipeline.synonyms.certain import Term, vocabulary_groups
@@ -20,13 +25,13 @@ from mlpipeline.synonyms.certain import Term, vocabulary_groups
 FORWARD, BACK = tables.MODEL_FOLDER, "back-model"
 # A round trip passes if it is as close as this share of synonyms is not; chemicals must be closer.
 FARTHER_SYNONYMS, FARTHER_FOR_CHEMICALS = 0.5, 0.75
+TERMS_AT_ONCE = 1000
 FEWEST_SYNONYMS, MOST_SYNONYMS = 50, 2000
 
 
-def _translators(context: Context, folder: Any = None) -> list[Any]:
+def _translators(own: TranslationSettings, folder: Path | None = None) -> list[Any]:
     from mlpipeline.translation.translator import Translator
 
-    own = context.settings.translation
     names = (folder / FORWARD, folder / BACK) if folder else (own.model, own.back_model)
     prefixes = (own.prefix, own.back_prefix)
     return [Translator(n, "" if p == "-" else p) for n, p in zip(names, prefixes, strict=True)]
@@ -48,13 +53,31 @@ def translator(context: Context) -> Report:
         return {}
     if settings.language != "zh" or not (pairs := list(_glossary(context))):
         return {"note": "No vocabulary gives one id an English and a Chinese name to learn from."}
-    (forward, back), losses = _translators(context), list[float]()
+    (forward, back), losses = _translators(settings), list[float]()
     for model, own, folder in ((forward, pairs, FORWARD), (back, [p[::-1] for p in pairs], BACK)):
         losses += model.train(own, settings, seed, context.progress)
         model.save(context.output / folder)
     rows = ((text, label, False) for label, pair in enumerate(pairs) for text in pair)
     context.write("examples", tables.table(tables.EXAMPLES, rows))
     return {"glossary pairs": len(pairs), "steps": len(losses), "losses": losses}
+
+
+@dataclass
+class _RoundTrip:
+    settings: TranslationSettings
+    fitted: Path | None
+
+    @cached_property
+    def translators(self) -> list[Any]:
+        return _translators(self.settings, self.fitted)
+
+    def __call__(self, texts: Sequence[str], progress: Progress) -> list[tuple[str, str]]:
+        (forward, back), beams = self.translators, self.settings.beams
+        written = forward.translate(texts, beams, lambda done, total: progress(done, 2 * total))
+        returned = back.translate(
+            written, beams, lambda done, total: progress(total + done, 2 * total)
+        )
+        return list(zip(written, returned, strict=True))
 
 
 class Original(NamedTuple):
@@ -125,10 +148,10 @@ def translation(context: Context) -> Report:
     terms = context.read("discovery", "terms").with_columns(context.read("grouping", "groups"))
     originals, listed = _originals(terms, own.language)
     originals, fitted = originals[: own.most], context.inputs["translator"]
-    forward, back = _translators(context, fitted.folder if "steps" in fitted.report else None)
+    work = _RoundTrip(own, fitted.folder if "steps" in fitted.report else None)
     texts = [original.text for original in originals]
-    written = forward.translate(texts, own.beams, context.progress)
-    returned = back.translate(written, own.beams, context.progress)
+    trips = [trip for some in context.over_stretches(work, texts, TERMS_AT_ONCE) for trip in some]
+    written, returned = ([trip[side] for trip in trips] for side in (0, 1))
     encode = Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER).encode
     cosines = (encode(texts) * encode(returned)).sum(axis=1).tolist()
     (usual, strict), scheme = _thresholds(context, encode), scheme_of(context)

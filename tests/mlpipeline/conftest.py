@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from kg import jobs
 from mlpipeline.runs import create_run
-from tests import samples
+from tests import samples, triples
 
 
 @pytest.fixture
@@ -25,3 +25,12 @@ def run(write, tiny_settings, home, tmp_path_factory):
         return {stage.name: stage for stage in job.stages.order_by("pk")}
 
     return start
+
+
+@pytest.fixture
+def relating(db, run, write, tiny_model):
+    triples.run_import("corpus", "stating", write("stating.jsonl", triples.stating_corpus()))
+    settings = triples.SETTINGS | {"relations.model": tiny_model, "tagger.steps": 10}
+    return lambda recipe="default", more=None, **options: run(
+        recipe, settings | (more or {}), **options
+    )

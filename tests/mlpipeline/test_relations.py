@@ -85,15 +85,6 @@ def test_the_published_split_is_by_pair_and_a_hundred_to_one_to_one():
     assert 70 < sides.count(bags.TEST) < 130 > sides.count(bags.VALIDATION) > 70
 
 
-@pytest.fixture
-def relating(db, run, write, tiny_model):
-    triples.run_import("corpus", "stating", write("stating.jsonl", triples.stating_corpus()))
-    settings = triples.SETTINGS | {"relations.model": tiny_model, "tagger.steps": 10}
-    return lambda recipe="default", more=None, **options: run(
-        recipe, settings | (more or {}), **options
-    )
-
-
 def listing(write):
     triples.run_import("triples", "listed", write("listed.tsv", triples.listed_triples()))
 

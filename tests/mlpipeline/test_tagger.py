@@ -163,7 +163,8 @@ def test_each_dropped_candidate_has_its_reason():
     for text, confidence in {"zorbex": 0.9, "dose": 0.9, "quorx": 0.6, "pain and": 0.9}.items():
         candidates.add(text, "T", confidence)
     texts = ["A dose of zorbex or quorx", "dose by dose, pain and more"]
-    assert faults(candidates, [], texts, config.resolve().discovery) == {
+    settings = config.resolve().discovery
+    assert faults(candidates, [], lambda census: [census.count(texts)], settings) == {
         "zorbex": "",
         "dose": "seldom predicted",
         "quorx": "low confidence",

@@ -131,7 +131,11 @@ def test_a_withdrawn_source_leaves_the_runs_until_it_is_put_back(admin, write, t
     assert list(withdrawing.preview(icd).values()) == [5, 0, 0, 0]
 
     def read():
-        return len(sources.documents()), len(sources.vocabulary()), len(asked(queue="mapping"))
+        return (
+            sum(map(len, sources.documents())),
+            len(sources.vocabulary()),
+            len(asked(queue="mapping")),
+        )
 
     for source in (corpus, icd):
         signed_in(admin).post(f"/team/repair/sources/{source.pk}/", {"withdraw": ""})

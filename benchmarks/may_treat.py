@@ -10,6 +10,7 @@ from benchmarks import bc5cdr, harness
 from kg.types.scheme import types_in
 from tests.installation import Installation
 
+ABSTRACTS = "abstracts/ohsumed-first-20000-docs.tar.gz"
 SAMPLED, SENTENCES = 50, 3
 CUT_SHORT = {
     "tagger.steps": 0,
@@ -20,14 +21,12 @@ CUT_SHORT = {
 }
 
 
-def prepare(installation, folder):
+def import_names_and_triples(installation, folder):
     data, kept = harness.public_data(), {"type", "Chemical or Drug", *types_in("disorder")}
     lines = (data / "vocabularies/mesh.tsv").read_text("utf-8").splitlines()
     names = folder / "mesh.tsv"
     names.write_text("\n".join(line for line in lines if line.split("\t")[2] in kept), "utf-8")
     installation.run("import_vocabulary", names, "--name=MeSH")
-    abstracts = data / "abstracts/ohsumed-first-20000-docs.tar.gz"
-    installation.run("import_corpus", abstracts, "--name=OHSUMED")
     installation.run("import_triples", data / "triples/wikidata.tsv", "--name=Wikidata")
 
 
@@ -58,7 +57,8 @@ def main():
     options = parser.parse_args()
     with harness.workplace(options.keep) as folder, Installation(folder / "home") as installation:
         if not installation.home.exists():
-            prepare(installation, folder)
+            import_names_and_triples(installation, folder)
+        installation.run("import_corpus", harness.public_data() / ABSTRACTS, "--name=OHSUMED")
         cut = (f"--set={key}={value}" for key, value in CUT_SHORT.items())
         installation.run("run", "--force", *cut, *bc5cdr.settings(options))
         used = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -11,7 +11,7 @@ STUDIO := .venv/label-studio
 # The tests start many processes, and each would compile all that it imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo tools test label-studio test-label-studio lint messages constraints
+.PHONY: demo tools test label-studio test-label-studio lint benchmarks messages constraints
 
 demo: .venv/.demo
 	$(BIN)/termloom demo --port $(PORT)
@@ -32,6 +32,9 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export TERMLOOM_HOME="$$home" && \
 		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/termloom makemigrations --check --dry-run
+
+benchmarks: $(TOOLS) .venv/.benchmarks label-studio
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Collects the marked strings and compiles their translations. Nothing else needs GNU gettext.
 messages: $(TOOLS)

@@ -58,7 +58,7 @@ def main():
     with harness.workplace(options.keep) as folder, Installation(folder / "home") as installation:
         if not installation.home.exists():
             import_names_and_triples(installation, folder)
-        installation.run("import_corpus", harness.public_data() / ABSTRACTS, "--name=OHSUMED")
+            installation.run("import_corpus", harness.public_data() / ABSTRACTS, "--name=OHSUMED")
         cut = (f"--set={key}={value}" for key, value in CUT_SHORT.items())
         installation.run("run", "--force", *cut, *bc5cdr.settings(options))
         used = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -66,7 +66,7 @@ def _on_cluster(
 ) -> Any:
     """Workers write nothing, so Dask can give a lost worker's items to another."""
     from_here, waiting = deque(items), deque[Any]()
-    shared = folder.resolve() / f"work-{uuid.uuid4()}.pickle"
+    shared = folder / f"work-{uuid.uuid4()}.pickle"
     with _connected(scheduler) as client:
         from distributed import KilledWorker
 

@@ -11,7 +11,8 @@ from mlpipeline.models import Run, SourceRead, StageRun
 
 
 def artifact_store() -> Store:
-    return Store(settings.TERMLOOM_HOME / "artifacts")
+    # It may be a link to storage that a cluster shares.
+    return Store((settings.TERMLOOM_HOME / "artifacts").resolve())
 
 
 def keys_of(job: int) -> dict[str, str]:

@@ -291,7 +291,7 @@ def learn(version: int, pattern: str) -> None:
         AND d.verdict NOT IN ('unsure', 'not_a_term')""",
         pattern=pattern,
     )
-    chance = f"(prior * {PRIOR_WEIGHT} + {agreed}) / {PRIOR_WEIGHT + answers}"
+    chance = f"(prior * {PRIOR_WEIGHT} + :agreed) / :weight"
     database.execute(
         f"""UPDATE curation_reviewitem SET chance = {chance}, priority = benefit * {chance}
         WHERE id IN (SELECT id FROM curation_reviewitem
@@ -299,4 +299,6 @@ def learn(version: int, pattern: str) -> None:
             ORDER BY priority DESC LIMIT {MAX_RERANKED})""",
         version=version,
         pattern=pattern,
+        agreed=agreed,
+        weight=PRIOR_WEIGHT + answers,
     )

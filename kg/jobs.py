@@ -20,6 +20,7 @@ from django.utils.module_loading import import_string
 from django_tasks_db.models import DBTaskResult
 from filelock import FileLock, Timeout
 
+from kg import database
 from kg.errors import UserError
 from kg.faults import fault_of
 from kg.models import Job, LogLine
@@ -155,6 +156,17 @@ def notice_interruptions() -> None:
     for job in Job.objects.filter(status=Job.Status.RUNNING):
         if not _is_held(_lock_path(f"job-{job.pk}")):
             _end(job, Job.Status.INTERRUPTED, error="Its process stopped before it finished.")
+
+
+def is_waiting(queue: str) -> bool:
+    sql = f"SELECT 1 FROM {DBTaskResult._meta.db_table} WHERE status = 'READY' AND queue_name = :q"
+    return bool(database.select(sql, q=queue))
+
+
+def give_way() -> None:
+    """For a process that trains or runs models: curators' clicks come first."""
+    if hasattr(os, "nice"):
+        os.nice(10)
 
 
 def hand_out_again(queue: str) -> None:

@@ -86,6 +86,7 @@ ROOT_URLCONF = "termloom.urls"
 SQLITE_OPTIONS = {
     "transaction_mode": "IMMEDIATE",
     "timeout": 60,
+    "cached_statements": 1000,  # Each length of a list of ids makes a statement of its own.
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
 }
 database: Any = {"ENGINE": "django.db.backends.sqlite3", "NAME": TERMLOOM_HOME / "termloom.sqlite3"}
@@ -98,6 +99,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["files", "models"]}}
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["termloom.accounts.sessions.Backend"]
+SESSION_ENGINE = "termloom.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

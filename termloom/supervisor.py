@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from django.core.management import call_command
 from kg import jobs
 
 CHECK_SECONDS = 1
+POLL_SECONDS = 0.05
 
 
 @contextmanager
@@ -33,7 +35,8 @@ def _keep_alive(queue: str, stop: threading.Event) -> None:
     command = [sys.executable, "-P", "-m", "termloom", "worker", "--queue", queue]
     while not stop.is_set():
         # Leaving the block closes the pipe, which tells the worker to exit.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+        # Its own group keeps Ctrl+C from it. In a session of its own, Linux would ignore its nice.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
             while not stop.wait(CHECK_SECONDS) and worker.poll() is None:
                 pass
 
@@ -48,14 +51,15 @@ def work(queue: str) -> None:
 
     threading.Thread(target=exit_with_supervisor, daemon=True).start()
     training = queue == "models"
-    if training and hasattr(os, "nice"):
-        os.nice(10)  # Curators' clicks come before training.
+    if training:
+        jobs.give_way()
     jobs.hand_out_again(queue)
-    call_command(
-        "db_worker",
-        queue_name=queue,
-        interval=0.5,
-        startup_delay=False,
-        max_tasks=1 if training else None,  # A fresh process gives the models' memory back.
-        verbosity=0,
-    )
+    while True:
+        # The library's own waiting takes the write lock for each look.
+        while not jobs.is_waiting(queue):
+            time.sleep(POLL_SECONDS)
+        call_command(
+            "db_worker", queue_name=queue, batch=True, startup_delay=False, max_tasks=1, verbosity=0
+        )
+        if training:
+            return  # A fresh process gives the models' memory back.

@@ -45,6 +45,12 @@ def hidden_from(user: User | None, among: Collection[int] | None = None) -> set[
     return {pk for (pk,) in database.select(sql, user=user.pk, among=among)}
 
 
+def has_seen(user: int | None, document: Document) -> bool:
+    """Other people's marks on its text."""
+    sql = "SELECT 1 FROM curation_exposure WHERE user_id = :user AND text_hash = :hash"
+    return bool(database.select(sql, user=user, hash=document.text_hash))
+
+
 def visible_contexts(user: User, contexts: Collection[Context]) -> list[Context]:
     hidden = hidden_from(user, {context.document for context in contexts})
     return [context for context in contexts if context.document not in hidden]

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from curation.gold import relation_disputes
 from curation.models import Dispute, Passage, Rating
+from kg import database
 from kg.annotated.relations import Relation
 from kg.text.spans import Mark, Span, clusters
 
@@ -71,7 +72,13 @@ def _finished(passage: Passage) -> QuerySet[Rating]:
 
 
 def finished_marks(passage: Passage) -> dict[str, list[Mark]]:
-    return {rating.rater.name: rating.marks for rating in _finished(passage)}
+    rows = database.select(
+        """SELECT r.name, t."rows" FROM curation_rating t JOIN curation_rater r ON r.id = t.rater_id
+        WHERE t.passage_id = :passage AND t.practice_id IS NULL AND t.finished_at IS NOT NULL
+        ORDER BY r.name""",
+        passage=passage.pk,
+    )
+    return {name: [Mark(*row) for row in json.loads(own)] for name, own in rows}
 
 
 def settled_spans(marks: Marks, rulings: Iterable[Sequence[Any]]) -> relation_disputes.Settled:
@@ -127,7 +134,7 @@ def _store(passage: Passage, found: list[Dispute]) -> None:
 
 def refresh(passage: Passage) -> None:
     """Call it under the graph lock whenever a passage's finished ratings change."""
-    passage.disputes.all().delete()
+    database.execute("DELETE FROM curation_dispute WHERE passage_id = :id", id=passage.pk)
     if passage.is_complete:
         _store(passage, list(found_in(passage, finished_marks(passage))))
         refresh_relations(passage)

@@ -6,18 +6,18 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from curation.gold import disputes, handout, sets
+from curation.gold import blindness, disputes, sets
 from curation.log import MAX_COMMENT_LENGTH, MAX_TOKEN_LENGTH
-from curation.models import Exposure, GoldSet, Passage, Rating
+from curation.models import GoldDocument, GoldSet, Passage, Rater, Rating
+from kg import database, instances
 from kg.annotated.relations import Relation, from_rows, in_order, normalised
 from kg.errors import UserError
 from kg.graph import ledger, store
-from kg.models import Concept
+from kg.models import Concept, Document
 from kg.text.spans import Mark, any_overlap
 from termloom.accounts.models import User
 
@@ -51,9 +51,24 @@ class Finished(UserError):
 
 
 def own_rating(user: User, key: UUID) -> Rating:
-    found = Rating.objects.select_related("rater__gold_set", "passage__gold_document__document")
-    if (rating := found.filter(key=key, rater__user=user).first()) is None:
+    """With its rater, set, passage and document."""
+    found = instances.first(
+        {"t": Rating, "r": Rater, "s": GoldSet, "p": Passage, "g": GoldDocument, "d": Document},
+        """FROM curation_rating t JOIN curation_rater r ON r.id = t.rater_id
+        JOIN curation_goldset s ON s.id = r.gold_set_id
+        JOIN curation_passage p ON p.id = t.passage_id
+        JOIN curation_golddocument g ON g.id = p.gold_document_id
+        JOIN kg_document d ON d.id = g.document_id WHERE t."key" = :key AND r.user_id = :user""",
+        key=UUID(str(key)).hex,
+        user=user.pk,
+    )
+    if not found:
         raise PermissionDenied(gettext("Only its own annotator can open this work."))
+    rating, rater, gold_set, passage, gold_document, document = found
+    rating.rater, rater.gold_set = rater, gold_set
+    rating.passage, passage.gold_document, gold_document.document = passage, gold_document, document
+    if gold_document.gold_set_id == gold_set.pk:  # Practice comes from another.
+        gold_document.gold_set = gold_set
     return rating
 
 
@@ -61,7 +76,7 @@ def own_rating(user: User, key: UUID) -> Rating:
 def _working_on(user: User, key: UUID) -> Iterator[Rating]:
     with store.graph_lock():
         rating = own_rating(user, key)
-        if not sets.annotators_of(rating.rater.gold_set).filter(user=user).exists():
+        if user.pk not in sets.working_raters(rating.rater.gold_set):
             raise PermissionDenied(gettext("You are no longer an annotator of this gold set."))
         yield rating
 
@@ -97,7 +112,11 @@ def _check_concepts(marks: Collection[Mark], known: Collection[str]) -> None:
 def edit(user: User, key: UUID, changes: Changes) -> Rating:
     """Apply all of the changes or none, and return the rating as it then is."""
     with _working_on(user, key) as rating:
-        if rating.edits.filter(token=changes.token).exists():
+        if database.select(
+            "SELECT 1 FROM curation_edit WHERE rating_id = :rating AND token = :token",
+            rating=rating.pk,
+            token=changes.token,
+        ):
             return rating
         fields = {"remove", "add", "dismiss", "restore", "unrelate", "relate"}
         if logged := changes.model_dump(include=fields, exclude_defaults=True):
@@ -159,7 +178,7 @@ def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -
     with _working_on(user, key) as rating:
         if rating.finished_at:
             return rating
-        if not handout.unfinished(rating.rater).filter(pk=rating.pk).exists():
+        if blindness.has_seen(user.pk, rating.passage.gold_document.document):
             raise UserError(
                 gettext("You have seen other people's marks on this text, so it cannot count.")
             )
@@ -177,8 +196,7 @@ def finish(user: User, key: UUID, revision: int, *, no_entities: bool = False) -
 
 def may_reopen(rating: Rating) -> bool:
     """Not after the rater has seen other marks, or once anyone has ruled on theirs."""
-    text_hash = rating.passage.gold_document.document.text_hash
-    exposed = Exposure.objects.filter(user=rating.rater.user, text_hash=text_hash).exists()
+    exposed = blindness.has_seen(rating.rater.user_id, rating.passage.gold_document.document)
     ruled = rating.passage.disputes.exclude(ruling=None).exists()
     return not (exposed or ruled or rating.practice_id or rating.is_imported)
 
@@ -198,6 +216,6 @@ def _set_finished(rating: Rating, finished: bool) -> None:
     rating.finished_at = timezone.now() if finished else None
     rating.save(update_fields=["finished_at"])
     if not rating.practice_id:
-        passage = Passage.objects.filter(pk=rating.passage_id)
-        passage.update(finished=F("finished") + (1 if finished else -1))
-        disputes.refresh(passage.get())
+        rating.passage.finished += 1 if finished else -1
+        rating.passage.save(update_fields=["finished"])
+        disputes.refresh(rating.passage)

@@ -2,6 +2,7 @@
 
 from curation.gold import blindness, comparison, progress
 from curation.models import Prediction, Rating
+from kg import instances
 from kg.text.spans import Counts, Mark, Span
 
 Mistakes = list[tuple[Span | None, ...]]  # the annotator's span and the right one
@@ -10,18 +11,23 @@ Mistakes = list[tuple[Span | None, ...]]  # the annotator's span and the right o
 def suggestions(rating: Rating) -> list[Mark]:
     """Practice is scored, so it gets none."""
     machine, passage = rating.rater.gold_set.suggestions, rating.passage
-    found = Prediction.objects.filter(
-        gold_document=passage.gold_document_id, machine=machine
-    ).first()
-    if found is None or rating.practice_id:
+    found = instances.first(
+        {"p": Prediction},
+        "FROM curation_prediction p WHERE p.gold_document_id = :document AND p.machine = :machine",
+        document=passage.gold_document_id,
+        machine=str(machine),
+    )
+    if not found or rating.practice_id:
         return []
     labels = rating.rater.gold_set.label_names
-    return [Mark(*s, machine) for s in found.spans if passage.holds(s) and s.label in labels]
+    return [Mark(*s, machine) for s in found[0].spans if passage.holds(s) and s.label in labels]
 
 
 def labelled_elsewhere(rating: Rating) -> dict[str, str]:
     """The labels that the annotator gave to strings in the document's other passages."""
     gold_document = rating.passage.gold_document
+    if rating.passage.is_whole_document:
+        return {}
     others = rating.rater.ratings.filter(passage__gold_document=gold_document).exclude(pk=rating.pk)
     text = gold_document.document.text
     return {text[span.start : span.end]: span.label for other in others for span in other.spans}

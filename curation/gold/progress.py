@@ -53,7 +53,7 @@ def work_left(user: User, gold_set: GoldSet) -> int | None:
     """Passages that the user has open or could be handed; None unless they are an annotator."""
     if (rater := sets.annotators_of(gold_set).filter(user=user).first()) is None:
         return None
-    return handout.unfinished(rater).count() + handout.count_available(rater)
+    return len(handout.unfinished(rater)) + handout.count_available(rater)
 
 
 def needing(user: User) -> list[tuple[GoldSet, int, int]]:

@@ -247,7 +247,16 @@ def possible_annotators() -> QuerySet[User]:
     return User.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username")
 
 
+def working_raters(gold_set: GoldSet) -> dict[int, int]:
+    """By user, those who are handed work. Anyone else's unfinished passages go to them."""
+    rows = database.select(
+        """SELECT r.user_id, r.id FROM curation_rater r JOIN accounts_user u ON u.id = r.user_id
+        WHERE r.gold_set_id = :set AND r.takes_work AND u.is_active AND u.role <> :viewer""",
+        set=gold_set.pk,
+        viewer=Role.VIEWER.value,
+    )
+    return dict(rows)
+
+
 def annotators_of(gold_set: GoldSet) -> QuerySet[Rater]:
-    """Those who are handed work. Anyone else's unfinished passages go to them."""
-    working = gold_set.raters.filter(takes_work=True, user__is_active=True)
-    return working.exclude(user__role=Role.VIEWER)
+    return gold_set.raters.filter(pk__in=working_raters(gold_set).values())

@@ -120,7 +120,7 @@ class Passages:
             return
         if rating.practice_id or ((rating.rows or rating.finished_at) and not is_own):
             raise UserError(f"{user.username} has other work on this passage in Termloom.")
-        if not rating.finished_at and not handout.unfinished(rater).filter(pk=rating.pk).exists():
+        if not rating.finished_at and rating.pk not in handout.unfinished(rater):
             raise UserError(f"{user.username} has seen other people's marks on this text.")
         seconds = 0 if answer.rating_id == rating.pk else given["seconds"]
         rating = _reopened_with(rating, user, marks, seconds)

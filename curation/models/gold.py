@@ -129,6 +129,10 @@ class Passage(models.Model):
     def is_complete(self) -> bool:
         return self.finished >= self.needed
 
+    @property
+    def is_whole_document(self) -> bool:
+        return self.end - self.start == len(self.gold_document.document.text)
+
     def holds(self, span: Span) -> bool:
         return self.start <= span.start < span.end <= self.end
 

@@ -43,6 +43,7 @@ def context_of(document: int, identifier: str, text: str, place: Sequence[int]) 
 
 def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Context]:
     """The term's first sentence in each of up to `limit` documents."""
+    # SQLite would compile the statement anew for each value bound to a LIMIT.
     rows = database.select(
         f"""SELECT d.id, d.identifier, d.text, o.spans FROM (
             SELECT document_id, spans FROM kg_occurrence o
@@ -51,11 +52,10 @@ def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Conte
                 AND c.term_id = :term AND c.document_id = o.document_id)
             UNION ALL SELECT document_id, spans FROM kg_correction
             WHERE version_id = :version AND term_id = :term AND spans <> '[]'
-            ORDER BY document_id LIMIT :limit OFFSET :offset
+            ORDER BY document_id LIMIT {limit:d} OFFSET :offset
         ) o JOIN kg_document d ON d.id = o.document_id ORDER BY d.id""",
         version=version,
         term=term,
-        limit=limit,
         offset=offset,
     )
     return [context_of(pk, name, text, json.loads(spans)[0]) for pk, name, text, spans in rows]

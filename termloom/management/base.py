@@ -1,6 +1,5 @@
 """What every Termloom command shares: a ready database, clear errors, progress and --json."""
 
-import gc
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -15,9 +14,6 @@ from tqdm import tqdm
 from kg import jobs
 from kg.errors import UserError
 from kg.models import Job
-
-# A job builds millions of small objects, and Python's default of 700 rescans them over and over.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def migrate_if_needed() -> None:
@@ -48,7 +44,6 @@ class TermloomCommand(BaseCommand):
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         try:
             if self.migrates_first:
                 migrate_if_needed()
@@ -70,6 +65,8 @@ class TermloomCommand(BaseCommand):
         raise NotImplementedError
 
     def in_foreground(self, job: Job) -> dict[str, Any]:
+        if job.kind in jobs.MODEL_KINDS and jobs.worker_is_alive():
+            jobs.give_way()
         with tqdm(disable=None, leave=False) as bar:
 
             def show(step: str, done: int, total: int) -> None:

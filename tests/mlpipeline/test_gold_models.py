@@ -47,9 +47,10 @@ def test_a_trained_tagger_is_scored_and_suggests_only_on_what_it_never_saw(
     assert set(old.values_list("gold_document__document__side", flat=True)) == {"dev", "test"}
     assert command(capsys, "agreement", "g", "--with=tagger")["f1"] == result["f1"]
 
-    order = handout.available_to(gold_set.raters.get(user=admin))
-    assert [p.gold_document.document.identifier for p in order] == ["odd", "plain"]
-    plain = gold_set.raters.get(user=admin).ratings.create(passage=order[1])
+    rater = gold_set.raters.get(user=admin)
+    odd, plain = (rater.ratings.create(passage_id=handout.first_available(rater)) for _ in range(2))
+    assert [r.passage.gold_document.document.identifier for r in (odd, plain)] == ["odd", "plain"]
+    assert handout.first_available(rater) is None
     page = signed_in(admin).get(plain.get_absolute_url())
     assert page.context["data"]["suggestions"] == [(15, 22, "drug", "tagger")]
 

@@ -70,9 +70,9 @@ def editor(request: Request, key: UUID) -> HttpResponse:
         "rating": rating,
         "document": document,
         "data": data,
-        "passages": list(
-            passage.gold_document.passages.order_by("start").values_list("pk", flat=True)
-        ),
+        "passages": []
+        if passage.is_whole_document
+        else list(passage.gold_document.passages.order_by("start").values_list("pk", flat=True)),
         "may_reopen": rating.finished_at and editing.may_reopen(rating),
     }
     if result := hints.practice_result(rating):

@@ -1,9 +1,11 @@
+import gc
 import signal
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from waitress.server import create_server
 
 from kg.errors import UserError
@@ -55,6 +57,8 @@ class Command(TermloomCommand):
         if host in ANY_ADDRESS and not settings.TERMLOOM_URL:
             self.stderr.write("Set TERMLOOM_URL to the address that other machines will use.")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        reverse("home")  # Loads the views before the workers, as they start, take the cores.
+        gc.freeze()  # Or a collection would now and then go through all of that in a request.
         with supervisor.workers():
             self.welcome(settings.TERMLOOM_URL or f"http://{name}:{port}")
             self.stdout.flush()

@@ -1,7 +1,9 @@
 """Label Studio's part: the calls that its own pages make."""
 
 import json
-from contextlib import contextmanager
+import sqlite3
+from contextlib import closing, contextmanager
+from itertools import batched
 
 from benchmarks import generated_queue
 from benchmarks.peers import items
@@ -20,6 +22,7 @@ def serving(venv, folder, token):
     """Yields once the first page has come."""
     with label_studio_server.serving(venv, folder, token=token) as admin:
         admin.opener.open(f"{admin.url}/user/login/").close()
+        admin.database = folder / "data" / "label_studio.sqlite3"
         yield admin
 
 
@@ -46,12 +49,13 @@ class LabelStudioSide:
     """A project of pairs and a project of texts, each with `size` tasks."""
 
     def __init__(self, admin, team, size):
-        self.admin, self.team, self.task_ids = admin, team, []
+        self.admin, self.team = admin, team
         self.pairs = self._project(f"{size} pairs", PAIR_FORM)
         self.texts = self._project(f"{size} texts", SPAN_FORM)
         terms, pairs = generated_queue.generate(size)
         tasks = [{"left": terms[a], "right": terms[b]} for a, b in pairs]
-        admin.call(f"/api/projects/{self.pairs}/import", tasks)
+        for batch in batched(tasks, items.TASKS_PER_FILE, strict=False):
+            admin.call(f"/api/projects/{self.pairs}/import", batch)
 
     def _project(self, title, form):
         return self.admin.call("/api/projects/", {"title": title, "label_config": form})["id"]
@@ -67,20 +71,30 @@ class LabelStudioSide:
 
     def import_suggestions(self, files):
         """Returns how many tasks have a suggestion."""
-        path = f"/api/projects/{self.texts}/import?return_task_ids=true"
-        replies = [json.loads(self.admin.send(path, file)) for file in files]
-        self.task_ids = [reply["task_ids"] for reply in replies]
-        return sum(reply["prediction_count"] for reply in replies)
+        replies = (self.admin.send(f"/api/projects/{self.texts}/import", file) for file in files)
+        return sum(json.loads(reply)["prediction_count"] for reply in replies)
 
     def annotator(self):
         self.admin.call(f"/api/projects/{self.texts}/", {"model_version": "bc5cdr"}, "PATCH")
         return Stream(self.team[0], self.texts, lambda task: task["predictions"][0]["result"])
 
     def finish_all(self):
-        for ids in self.task_ids:
-            self.admin.call(
-                f"/api/dm/actions?id=predictions_to_annotations&project={self.texts}",
-                {"selectedItems": {"all": False, "included": ids}},
+        """Not timed. Its own action for this would take minutes, so the rows are copied."""
+        with closing(sqlite3.connect(self.admin.database, timeout=60)) as database, database:
+            own = {"task_id": "p.task_id", "result": "p.result", "id": "NULL"}
+            own["unique_id"] = "lower(hex(randomblob(16)))"
+            names = [row[1] for row in database.execute("PRAGMA table_info(task_completion)")]
+            database.execute(
+                f"""INSERT INTO task_completion
+                SELECT {", ".join(own.get(name, f'a."{name}"') for name in names)}
+                FROM (SELECT * FROM task_completion WHERE project_id = :project LIMIT 1) a,
+                prediction p JOIN task t ON t.id = p.task_id
+                WHERE t.project_id = :project AND NOT t.is_labeled""",
+                {"project": self.texts},
+            )
+            database.execute(
+                "UPDATE task SET is_labeled = 1, total_annotations = 1 WHERE project_id = ?",
+                [self.texts],
             )
 
     def export(self):

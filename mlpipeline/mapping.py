@@ -22,7 +22,7 @@ from mlpipeline import lineage, pruning
 from mlpipeline.artifacts import Artifact, Report
 from mlpipeline.models import SourceRead
 from mlpipeline.stages.tables import MODEL_FOLDER
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 SUGGESTED = 5
@@ -33,8 +33,7 @@ STEP_DOWN = 0.01
 
 
 def create_suggesting(vocabulary: int, concepts: Collection[int], author: User | None) -> Job:
-    if author:
-        require(author, Role.CURATOR)
+    require_unless_command(author, Role.CURATOR)
     name = vocabulary_of(vocabulary).name
     if not _listed(vocabulary).exists():
         raise UserError(

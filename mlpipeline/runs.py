@@ -22,15 +22,13 @@ from mlpipeline.recipes import Overrides
 from mlpipeline.runner import Runner
 from mlpipeline.sources import SOURCES
 from mlpipeline.stages import PUBLISH, TITLES
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 
 @contextmanager
 def _as_the_only_run(author: User | None) -> Iterator[None]:
-    """The command line has no author, and may do what an admin may."""
-    if author:
-        require(author, Role.ADMIN)
+    require_unless_command(author, Role.ADMIN)
     jobs.notice_interruptions()
     try:
         with database.writing():

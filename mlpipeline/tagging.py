@@ -26,7 +26,7 @@ from mlpipeline.ner.tagger import TEXTS_AT_ONCE, Tagger
 from mlpipeline.runner import artifact_store
 from mlpipeline.stages import TAGGERS
 from mlpipeline.stages.tables import MODEL_FOLDER
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 FORMATS = ("pubtator", "conll", "jsonl")
@@ -41,14 +41,15 @@ def latest_tagger(language: str = "", **conditions: Any) -> Artifact | None:
     return Artifact(artifact_store().root / key) if key else None
 
 
-def create_tagging(file_format: str, author: User) -> Job:
-    """With the latest tagger. The caller adds the files."""
-    require(author, Role.CURATOR)
+def create_tagging(file_format: str, author: User | None = None, **arguments: Any) -> Job:
+    """`arguments` are the others of `tag`. An upload adds its files later."""
+    require_unless_command(author, Role.CURATOR)
     if file_format not in FORMATS:
         raise UserError(
             gettext("Choose one of the formats: {choices}.").format(choices=", ".join(FORMATS))
         )
-    return jobs.create("tag", "Tag documents", tag, author, files=[], file_format=file_format)
+    arguments = {"files": [], "file_format": file_format} | arguments
+    return jobs.create("tag", "Tag documents", tag, author, **arguments)
 
 
 def tag(

@@ -12,7 +12,7 @@ from kg.graph import store
 from kg.models import Graph, GraphVersion, Job
 from mlpipeline import comparing, pruning, publishing
 from mlpipeline.publishing import Action, changing_versions
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 ROLES = ("held", "live", "previous")
@@ -39,8 +39,7 @@ def _in_role(role: str, run: int | None) -> GraphVersion:
 
 
 def _create(role: str, run: int | None, author: User | None, title: str, function: Any) -> Job:
-    if author:
-        require(author, Role.ADMIN)
+    require_unless_command(author, Role.ADMIN)
     run = _in_role(role, run).job_id
     return jobs.create("version", f"{title} run {run}", function, author, run=run)
 
@@ -99,8 +98,7 @@ def _pair(old: int, new: int) -> tuple[GraphVersion, GraphVersion]:
 
 def create_comparison(old: int, new: int, author: User | None = None) -> Job:
     """A job that compares two kept versions afresh. Its result names the `comparison`."""
-    if author:
-        require(author, Role.CURATOR)
+    require_unless_command(author, Role.CURATOR)
     _pair(old, new)
     title = f"Compare run {old} with run {new}"
     return jobs.create("version", title, compare, author, old=old, new=new)

@@ -12,7 +12,7 @@ from kg import database
 from kg.annotated.records import Annotated
 from kg.errors import UserError
 from kg.graph import store
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 
@@ -44,8 +44,7 @@ def statistics(records: Sequence[Annotated], labels: Sequence[str]) -> dict[str,
 
 def freeze(user: User | None, gold_set: GoldSet) -> GoldVersion:
     """The newest version if nothing has changed since it, and otherwise a new one."""
-    if user:
-        require(user, Role.CURATOR)
+    require_unless_command(user, Role.CURATOR)
     with database.snapshot():
         marks, documents = marked.adjudicated(gold_set), marked.documents_of(gold_set)
         relations = {pk: own for pk, own in related.adjudicated(gold_set).items() if pk in marks}

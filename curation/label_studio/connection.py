@@ -15,7 +15,8 @@ from django.utils.translation import gettext as _
 
 from curation.label_studio import people, remote
 from kg.errors import UserError
-from termloom.accounts.models import User
+from termloom.accounts.access import require_unless_command
+from termloom.accounts.models import Role, User
 
 CHECK_SECONDS = 15
 TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{8,4000}")
@@ -41,7 +42,7 @@ def address() -> str:
 
 def connect(admin: User | None, url: str, token: str) -> None:
     """Store the address and token once Label Studio has accepted them, and list its accounts."""
-    people.require_admin(admin)
+    require_unless_command(admin, Role.ADMIN)
     url, token = url.strip().rstrip("/"), token.strip()
     if not (parts := ADDRESS.fullmatch(url)) or int(parts["port"] or 0) >= 2**16:
         raise UserError(
@@ -63,7 +64,7 @@ def connect(admin: User | None, url: str, token: str) -> None:
 
 def disconnect(admin: User | None) -> None:
     """Forget the address and the token. Projects, links and answers stay."""
-    people.require_admin(admin)
+    require_unless_command(admin, Role.ADMIN)
     _file().unlink(missing_ok=True)
 
 

@@ -8,14 +8,8 @@ from django.utils.translation import gettext as _
 
 from curation.models.label_studio import StudioAccount
 from kg.errors import UserError
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
-
-
-def require_admin(user: User | None) -> None:
-    """The command line has no user."""
-    if user is not None:
-        require(user, Role.ADMIN)
 
 
 def accounts(emails: Mapping[int, str]) -> dict[int, StudioAccount]:
@@ -55,7 +49,7 @@ def named(name: str) -> StudioAccount:
 
 def link(admin: User | None, account: StudioAccount, user: User | None) -> None:
     """The next pull credits the account's answers to this user, and to nobody else any more."""
-    require_admin(admin)
+    require_unless_command(admin, Role.ADMIN)
     if user is not None and not user.has_role(Role.ANNOTATOR):
         raise UserError(
             _("{person} may not annotate. Change that on the People page first.").format(

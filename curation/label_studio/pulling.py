@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from curation.label_studio import connection, people, projects
+from curation.label_studio import connection, projects
 from curation.label_studio.fetching import fetch
 from curation.label_studio.questions import Questions
 from curation.models.label_studio import StudioAnswer, StudioProject
@@ -18,7 +18,8 @@ from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
 from kg.models import Job
-from termloom.accounts.models import User
+from termloom.accounts.access import require_unless_command
+from termloom.accounts.models import Role, User
 
 UNLINKED = "The account is linked to nobody."
 NO_LONGER_ALLOWED = gettext_noop(
@@ -28,7 +29,7 @@ NO_LONGER_ALLOWED = gettext_noop(
 
 def create_pull(admin: User | None, project: StudioProject | None = None) -> Job:
     """Without a project, all of them."""
-    people.require_admin(admin)
+    require_unless_command(admin, Role.ADMIN)
     connection.require_connected()
     if not pushed().exists():
         raise UserError(_("Nothing has been pushed to Label Studio yet."))

@@ -15,7 +15,8 @@ from curation.models.label_studio import StudioProject
 from kg import database, jobs
 from kg.errors import UserError
 from kg.models import Job
-from termloom.accounts.models import User
+from termloom.accounts.access import require_unless_command
+from termloom.accounts.models import Role, User
 
 MAX_LIMIT = 100_000
 MAX_TITLE_LENGTH = 50
@@ -24,7 +25,7 @@ TASKS_PER_CALL = 250
 
 def create_push(admin: User | None, gold_set: GoldSet | None, limit: int = 0) -> Job:
     """Without a gold set, the synonym queue. `limit` 0 is all passages, or the best 1,000 pairs."""
-    people.require_admin(admin)
+    require_unless_command(admin, Role.ADMIN)
     connection.require_connected()
     if not 0 <= limit <= MAX_LIMIT:
         raise UserError(_("Push at most {most:,} tasks.").format(most=MAX_LIMIT))

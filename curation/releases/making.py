@@ -25,7 +25,7 @@ from kg.graph.identifiers import concept_namespace
 from kg.models import GraphVersion, Job
 from kg.readers.files import is_text
 from kg.snapshots import reporting_snapshot
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 NAME = "[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?"
@@ -44,8 +44,7 @@ def create_release(
     scope: Scope = WHOLE,
 ) -> Job:
     """A job that releases the live graph in `formats`, or in all. The command has no user."""
-    if user:
-        require(user, Role.ADMIN)
+    require_unless_command(user, Role.ADMIN)
     _check_name(name)
     if len(notes) > MAX_NOTES_LENGTH or not is_text(notes):
         raise UserError(

@@ -25,6 +25,12 @@ def require(user: User, role: Role) -> None:
         raise PermissionDenied(refusal.format(role=role.noun, own=Role(user.role).noun))
 
 
+def require_unless_command(user: User | None, role: Role) -> None:
+    """The command line has no user, and may do what an admin may."""
+    if user is not None:
+        require(user, role)
+
+
 def role_required(role: Role) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     def decorate(view: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(view)

@@ -2,9 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from kg import jobs
 from mlpipeline.ner.networks import ARITHMETICS
-from mlpipeline.tagging import FORMATS, tag
+from mlpipeline.tagging import FORMATS, create_tagging
 from termloom.management.base import TermloomCommand
 
 
@@ -20,5 +19,4 @@ class Command(TermloomCommand):
 
     def perform(self, **options: Any) -> dict[str, Any]:
         arguments = {name: options[name] for name in ("files", "output", "model", "arithmetic")}
-        job = jobs.create("tag", "Tag documents", tag, file_format=options["format"], **arguments)
-        return self.in_foreground(job)
+        return self.in_foreground(create_tagging(options["format"], **arguments))

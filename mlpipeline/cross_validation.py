@@ -2,7 +2,6 @@
 
 import random
 import re
-import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,23 +10,19 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from curation.gold import marked
-from curation.models import GoldDocument, GoldSet, GoldVersion
+from curation.models import GoldDocument, GoldSet
 from kg import jobs
 from kg.errors import UserError
 from kg.models import Job
-from kg.text.spans import Span, align, scores_by_label
 from mlpipeline import config, pruning
 from mlpipeline.gold_training import Lessons, frozen_to_learn
 from mlpipeline.recipes import Overrides
 from mlpipeline.stages import GOLD_TAGGER
+from mlpipeline.validation_reports import predictions_of, report_on, version_of
 from termloom.accounts.models import User
 
 KIND = "validate"
 MOST_FOLDS = 30
-FIGURES = ("precision", "recall", "f1")
-AVERAGES = ("micro", "macro", "weighted")
-
-Spans = dict[int, list[Span]]  # by the id of the GoldDocument
 
 
 class Fold(NamedTuple):
@@ -115,7 +110,7 @@ def validate(
 ) -> dict[str, Any]:
     """A fold that an earlier attempt finished is not trained again."""
     version = version_of(reporter.job)
-    lessons, done = Lessons(reporter, version, overrides), _predictions(reporter.job)
+    lessons, done = Lessons(reporter, version, overrides), predictions_of(reporter.job)
     for n, (scored, unused) in enumerate(folds, 1):
         if n not in done:
             name, title = f"fold-{n}", f"Fold {n} of {len(folds)}"
@@ -130,102 +125,3 @@ def validate(
         "pooled_f1": found["pooled"]["micro"]["f1"],
         "gold_set": gold_set_id,
     }
-
-
-def _predictions(job: Job) -> dict[int, Spans]:
-    """By the number of each finished fold."""
-    finished = job.stages.filter(name__startswith="fold-").exclude(seconds=None)
-    return {
-        int(name.removeprefix("fold-")): {
-            int(pk): [Span(*span) for span in spans] for pk, spans in predicted.items()
-        }
-        for name, predicted in finished.order_by("pk").values_list("name", "report__predicted")
-    }
-
-
-def version_of(job: Job) -> GoldVersion:
-    found = GoldVersion.objects.filter(gold_set=job.arguments["gold_set_id"])
-    if (version := found.filter(number=job.arguments["number"]).first()) is None:
-        raise UserError(_("Its gold set has been deleted."))
-    return version
-
-
-def _gold(job: Job) -> Spans:
-    return {pk: [m.span for m in own] for pk, own in marked.frozen(version_of(job)).items()}
-
-
-def _figures(predicted: Mapping[Any, list[Span]], gold: Mapping[Any, list[Span]]) -> dict[str, Any]:
-    """Macro and weighted averages are over the labels that the gold has."""
-    micro, *labels = scores_by_label(predicted, gold)
-    present = [row for row in labels if row["spans"]]
-
-    def mean(weights: Sequence[int]) -> dict[str, float]:
-        return {
-            name: round(statistics.fmean([row[name] for row in present], weights), 4)
-            if present
-            else 0
-            for name in FIGURES
-        }
-
-    averages = micro, mean([1] * len(present)), mean([row["spans"] for row in present])
-    return dict(zip(AVERAGES, averages, strict=True)) | {"labels": {r["label"]: r for r in labels}}
-
-
-def _across(folds: Sequence[dict[str, Any]], statistic: Any) -> dict[str, Any]:
-    """A label counts in the folds whose gold has it, and an average in those that have any."""
-    folds = [fold for fold in folds if fold["micro"]["spans"]] or folds
-
-    def of(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
-        return {name: round(statistic([row[name] for row in rows]), 4) for name in FIGURES}
-
-    by_label: dict[str, list[Mapping[str, float]]] = defaultdict(list)
-    for label, row in (row for fold in folds for row in fold["labels"].items()):
-        by_label[label] += [row] * bool(row["spans"])
-    labels = {label: of(rows) for label, rows in sorted(by_label.items()) if rows}
-    return {name: of([fold[name] for fold in folds]) for name in AVERAGES} | {"labels": labels}
-
-
-def report_on(job: Job) -> dict[str, Any]:
-    """Of the folds that have finished."""
-    gold, found = _gold(job), _predictions(job)
-    seconds = dict(job.stages.values_list("name", "seconds"))
-    folds = [
-        _figures(own, {pk: gold[pk] for pk in own})
-        | {"fold": n, "documents": len(own), "seconds": round(seconds[f"fold-{n}"] or 0)}
-        for n, own in found.items()
-    ]
-    if not folds:
-        return {"folds": []}
-    every = {(n, pk): spans for n, own in found.items() for pk, spans in own.items()}
-    return {
-        "folds": folds,
-        "mean": _across(folds, statistics.fmean),
-        "deviation": _across(folds, statistics.pstdev),
-        "pooled": _figures(every, {key: gold[key[1]] for key in every}),
-    }
-
-
-class Mistake(NamedTuple):
-    fold: int
-    document: int  # the id of the GoldDocument
-    kind: str
-    predicted: Span | None
-    gold: Span | None
-
-
-MISTAKES = ("missed", "spurious", "boundary", "label")
-
-
-def mistakes(job: Job, fold: int = 0, label: str = "", kind: str = "") -> Iterator[Mistake]:
-    gold = _gold(job)
-    for n, own in _predictions(job).items():
-        for pk, predicted in own.items() if fold in (0, n) else ():
-            pairs = align(predicted, gold[pk], "any")
-            for found, wanted in sorted(pairs, key=lambda pair: pair[0] or pair[1] or ()):
-                if found and wanted:
-                    what = "label" if found[:2] == wanted[:2] else "boundary"
-                else:
-                    what = "spurious" if found else "missed"
-                labels = ["", *(span.label for span in (found, wanted) if span)]
-                if found != wanted and label in labels and kind in ("", what):
-                    yield Mistake(n, pk, what, found, wanted)

@@ -15,10 +15,10 @@ from kg import jobs
 from kg.models import Document, Job
 from kg.views import inputs
 from kg.views.jobs import start
-from mlpipeline import config, cross_validation, silver_labels
+from mlpipeline import config, cross_validation, silver_labels, validation_reports
 from mlpipeline.choices import offered
-from mlpipeline.cross_validation import Mistake
 from mlpipeline.recipes import Overrides
+from mlpipeline.validation_reports import Mistake
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role, User
 
@@ -75,12 +75,12 @@ def resume_validation(request: Request, pk: int) -> HttpResponse:
 def _rows(figures: dict[str, Any]) -> list[tuple[str, bool, Any]]:
     """Each label, then each average."""
     labels = [(label, True, row) for label, row in figures["labels"].items()]
-    return labels + [(name, False, figures[name]) for name in cross_validation.AVERAGES]
+    return labels + [(name, False, figures[name]) for name in validation_reports.AVERAGES]
 
 
 def validation(request: Request, pk: int) -> HttpResponse:
     job = validation_of(pk)
-    report, version = cross_validation.report_on(job), cross_validation.version_of(job)
+    report, version = validation_reports.report_on(job), validation_reports.version_of(job)
     context: dict[str, Any] = {
         "job": job,
         "version": version,
@@ -99,7 +99,7 @@ def validation(request: Request, pk: int) -> HttpResponse:
 
 def shown_to(user: User, job: Job, found: Sequence[Mistake]) -> list[tuple[Mistake, Document]]:
     """A mistake shows the gold, so a rater gets none of a text that they have yet to finish."""
-    documents = marked.documents_of(cross_validation.version_of(job).gold_set)
+    documents = marked.documents_of(validation_reports.version_of(job).gold_set)
     placed = [(each, documents[each.document].document) for each in found]
     allowed = blindness.reveal(user, {document for _, document in placed})
     return [(each, document) for each, document in placed if document.pk in allowed]
@@ -110,7 +110,7 @@ def validation_errors(request: Request, pk: int) -> HttpResponse:
     job, data = validation_of(pk), request.GET
     chosen: dict[str, Any] = {name: inputs.text(data, name) for name in ("label", "kind")}
     chosen["fold"] = inputs.number(data, "fold")
-    found = list(cross_validation.mistakes(job, **chosen))
+    found = list(validation_reports.mistakes(job, **chosen))
     page = Paginator(found, PAGE_ROWS).get_page(data.get("page"))
     rows = [
         (
@@ -125,8 +125,8 @@ def validation_errors(request: Request, pk: int) -> HttpResponse:
         "page": page,
         "rows": rows,
         "chosen": chosen,
-        "kinds": cross_validation.MISTAKES,
-        "labels": cross_validation.version_of(job).gold_set.label_names,
+        "kinds": validation_reports.MISTAKES,
+        "labels": validation_reports.version_of(job).gold_set.label_names,
         "folds": range(1, len(job.arguments["folds"]) + 1),
     }
     return render(request, "mlpipeline/validation_errors.html", context)

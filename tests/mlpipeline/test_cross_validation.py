@@ -9,7 +9,7 @@ from curation.models import GoldSet
 from kg import jobs
 from kg.errors import UserError
 from kg.models import Job
-from mlpipeline import cross_validation
+from mlpipeline import cross_validation, validation_reports
 from mlpipeline.models import StageRun
 from mlpipeline.stages import gold
 from tests import chinese_samples
@@ -53,7 +53,7 @@ def test_every_document_is_scored_once_and_folds_resume(
     scored, every = [set(own) for own, _ in job.arguments["folds"]], marked.documents_of(patents)
     assert sorted(pk for own in scored for pk in own) == sorted(every)
     assert trained == [every.keys() - scored[n] for n in (0, 1, 1, 2)]
-    report = cross_validation.report_on(job)
+    report = validation_reports.report_on(job)
     assert len(report["folds"]) == 3 and report["pooled"]["micro"]["f1"] > 0.8
 
 
@@ -70,7 +70,7 @@ def test_the_figures_and_the_errors_of_known_predictions(patents, curator, signe
         StageRun.objects.create(
             job=job, name=f"fold-{n}", seconds=1, report={"predicted": predicted}
         )
-    report = cross_validation.report_on(job)
+    report = validation_reports.report_on(job)
     one, two = report["folds"]
     assert (one["micro"]["precision"], one["micro"]["recall"]) == (0.25, 0.3333)
     assert one["labels"]["gene"]["f1"] == 0.5 and one["macro"]["f1"] == 0.1667
@@ -79,7 +79,7 @@ def test_the_figures_and_the_errors_of_known_predictions(patents, curator, signe
     assert report["mean"]["micro"]["f1"] == pytest.approx(statistics.fmean(both), abs=1e-3)
     assert report["deviation"]["micro"]["f1"] == pytest.approx(statistics.pstdev(both), abs=1e-3)
     assert report["pooled"]["micro"]["f1"] == 0.4
-    kinds = [each.kind for each in cross_validation.mistakes(job)]
+    kinds = [each.kind for each in validation_reports.mistakes(job)]
     assert kinds == ["spurious", "boundary", "label", "missed"]
     page = signed_in(curator).get(f"/gold/validations/{job.pk}/errors/?kind=missed")
     assert len(page.context["rows"]) == 1 and "IFN-γ" in page.text

@@ -6,7 +6,7 @@ from curation.gold import sets
 from kg.errors import UserError
 from kg.models import Job
 from kg.readers.unpacking import read_all
-from mlpipeline import cross_validation
+from mlpipeline import cross_validation, validation_reports
 from mlpipeline.management.options import add_set_option, overrides_in
 from termloom.management.base import TermloomCommand
 
@@ -33,4 +33,4 @@ class Command(TermloomCommand):
         else:
             raise UserError(f"There is no job {options['resume']}.")
         self.stderr.write(f"If it stops, go on with: termloom cross_validate --resume {job.pk}")
-        return self.in_foreground(job) | cross_validation.report_on(job)
+        return self.in_foreground(job) | validation_reports.report_on(job)

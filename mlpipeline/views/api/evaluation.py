@@ -7,7 +7,7 @@ from rest_framework import serializers
 from curation.views.api.gold.sets import set_of
 from kg.models import Job
 from kg.views.api.jobs import started, starts_job
-from mlpipeline import cross_validation, silver_labels
+from mlpipeline import cross_validation, silver_labels, validation_reports
 from mlpipeline.views.api.runs import settings_field
 from mlpipeline.views.evaluation import shown_to, validation_of
 from termloom.accounts.access import Request
@@ -37,7 +37,7 @@ class Validation(serializers.Serializer):
 
 class MistakeChoice(inputs.Input):
     fold = inputs.number(0, default=0)
-    kind = serializers.ChoiceField(["", *cross_validation.MISTAKES], default="")
+    kind = serializers.ChoiceField(["", *validation_reports.MISTAKES], default="")
     type = serializers.CharField(default="", source="label", help_text="A label of the set.")
 
 
@@ -66,7 +66,7 @@ def resume_validation(request: Request, pk: int) -> Job:
 @operation(Validation)
 def get_validation(request: Request, pk: int) -> dict[str, Any]:
     """A cross-validation's precision, recall and F1, by fold and label."""
-    return cross_validation.report_on(validation_of(pk))
+    return validation_reports.report_on(validation_of(pk))
 
 
 @operation(TaggerMistake, role=Role.CURATOR, paged=True, query=MistakeChoice)
@@ -77,7 +77,7 @@ def list_validation_errors(request: Request, pk: int, **chosen: Any) -> Window:
     def present(page: list[Any]) -> list[Any]:
         return [each._replace(document=own.pk) for each, own in shown_to(request.user, job, page)]
 
-    return Window.over(list(cross_validation.mistakes(job, **chosen)), present)
+    return Window.over(list(validation_reports.mistakes(job, **chosen)), present)
 
 
 @starts_job(role=Role.CURATOR, body=SilverSources)

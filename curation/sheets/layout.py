@@ -13,7 +13,7 @@ ID, FINGERPRINT = "Id", "Fingerprint"
 ANSWER, COMMENT, TYPE, ENTRY = "Answer", "Comment", "Type", "Entry id"
 REPLACED_BY, NEW_DEFINITION, OTHER_RELATION = "Replaced by", "New definition", "Other relation"
 CORRECTION = "Right translation"
-# The columns that are read back. A row counts if one of the first three is filled.
+# The columns that are read back. A row counts if one of the first four is filled.
 FILLED = (ANSWER, NEW_DEFINITION, COMMENT, REPLACED_BY, TYPE, ENTRY, OTHER_RELATION, CORRECTION)
 STATUS_ANSWERS = {
     "approve": "approved",

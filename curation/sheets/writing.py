@@ -1,6 +1,6 @@
-"""Concepts or a queue's questions as an xlsx file to fill in."""
+"""Concepts or a queue's questions as the rows of a sheet to fill in."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from curation.models import Queue
 from curation.scope import WHOLE, Scope
 from curation.sheets import layout
 from curation.sheets.layout import ANSWER, COMMENT, ENTRY, FINGERPRINT, ID, MAX_ROWS, TYPE
+from curation.sheets.workbook import Row, write_workbook
 from curation.synonyms import cards as pairs
 from curation.terminology.facts import CONCEPTS_AT_ONCE, facts_of
 from curation.terms import boundaries
@@ -23,7 +24,6 @@ from curation.translations import cards as translations
 from curation.triples import cards as triples
 from kg import database, jobs
 from kg.errors import UserError
-from kg.exporting import replacing_file
 from kg.graph import lookup, mentions, store
 from kg.graph.ledger import curie
 from kg.graph.members import CANDIDATE, prominence
@@ -33,12 +33,6 @@ from termloom.accounts.models import Role, User
 
 DOWNLOAD_NAME = "review.xlsx"
 SHOWN_TERMS = 30
-WIDTHS = {ID: 14, "Mentions": 10, "Status": 12, ANSWER: 22, layout.REPLACED_BY: 16, ENTRY: 16}
-HELP = [
-    "Fill in the shaded columns of the sheet Review, and leave a row empty to skip it.",
-    "You may sort, filter and delete rows. Keep the column headings and the ids as they are.",
-]
-Row = dict[str, Any]
 
 
 def create_concept_sheet(user: User, concepts: Sequence[int]) -> Job:
@@ -155,7 +149,7 @@ def write_concepts(reporter: jobs.Reporter, output: str, concepts: list[int]) ->
             rows += _concept_rows(user, version_to_export(), chunk)
     about = ["Approve a concept if its terms all name one thing, of the types given."]
     about += ["A deprecated concept may be replaced by another: give its id or one of its terms."]
-    return _write(Path(output), rows, layout.STATUS_ANSWERS, about)
+    return write_workbook(Path(output), rows, layout.STATUS_ANSWERS, about)
 
 
 def write_queue(
@@ -173,53 +167,4 @@ def write_queue(
             for item in queue.best_items(name, user.pk, version, count, filters)
         ]
     about = [kind.question, Queue.objects.get(name=name).guidelines]
-    return _write(Path(output), rows, answers_of(kind), about)
-
-
-def _write(
-    path: Path, rows: Sequence[Row], answers: Mapping[str, str], about: Sequence[str]
-) -> dict[str, Any]:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.styles import Alignment, Font, PatternFill
-    from openpyxl.utils import get_column_letter
-    from openpyxl.worksheet.datavalidation import DataValidation
-
-    if not rows:
-        raise UserError("There is nothing to review in that choice.")
-
-    def put(sheet: Any, row: int, column: int, value: Any) -> Any:
-        cell = sheet.cell(row, column)
-        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
-        if isinstance(value, str):
-            # As text it is neither run as a formula, nor turned into a date when it is typed.
-            cell.data_type, cell.number_format = "s", "@"
-        cell.alignment = wrapped
-        return cell
-
-    book, columns = Workbook(), list(rows[0])
-    wrapped, shade = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6DD")
-    review, guide = book.worksheets[0], book.create_sheet("How to fill it in")
-    review.title, review.freeze_panes = "Review", "C2"
-    for place, name in enumerate(columns, 1):
-        put(review, 1, place, name).font = Font(bold=True)
-        size = review.column_dimensions[get_column_letter(place)]
-        size.width, size.hidden = (
-            WIDTHS.get(name, 60 if "text" in name else 30),
-            name == FINGERPRINT,
-        )
-        for number, row in enumerate(rows, 2):
-            cell = put(review, number, place, row[name])
-            if name in layout.FILLED:
-                cell.fill = shade
-    review.auto_filter.ref = review.dimensions
-    choice = DataValidation(type="list", formula1=f'"{",".join(answers)}"', showErrorMessage=True)
-    letter = get_column_letter(columns.index(ANSWER) + 1)
-    choice.add(f"{letter}2:{letter}{len(rows) + 1}")
-    review.add_data_validation(choice)
-    guide.column_dimensions["A"].width = 110
-    for number, line in enumerate(filter(None, [*about, *HELP]), 1):
-        put(guide, number, 1, line)
-    with replacing_file(path) as target:
-        book.save(target)
-    return {"rows": len(rows)}
+    return write_workbook(Path(output), rows, answers_of(kind), about)

@@ -35,7 +35,7 @@ def _kept_versions() -> list[int]:
 
 
 def prune_versions() -> None:
-    """All but the live, the previous and the held one. Call it under the publishing lock."""
+    """All but the live, the previous and the held one. Call it under the lock on versions."""
     for version in GraphVersion.objects.exclude(pk__in=_kept_versions()):
         owned: tuple[Any, ...] = (
             ReviewItem,
@@ -70,7 +70,7 @@ def _needed_jobs(versions: set[int]) -> set[int]:
 
 
 def _needed_taggers() -> set[str]:
-    """The latest of the runs', each gold set's last few, and any that a waiting job names."""
+    """The latest of the runs', and each gold set's last few."""
     trained = StageRun.objects.filter(name__in=TAGGERS, report__has_key="steps")
     needed, counts = set(), Counter[tuple[str, int | None]]()
     rows = trained.order_by("-pk").values_list("artifact", "name", "job__arguments__gold_set_id")

@@ -122,12 +122,16 @@ def delete(user: User, gold_set: GoldSet) -> None:
         gold_set.delete()
 
 
+def _work_in(gold_set: GoldSet) -> list[Rating | Ruling]:
+    rulings = Ruling.objects.filter(passage__in=passages_of(gold_set))
+    return [*Rating.objects.filter(rater__gold_set=gold_set), *rulings]
+
+
 def _check_marks(before: GoldSet, after: GoldSet) -> None:
     removed = set(before.label_names) - set(after.label_names)
     if not removed and after.allows_overlaps >= before.allows_overlaps:
         return
-    rulings = Ruling.objects.filter(passage__in=passages_of(before))
-    for work in [*Rating.objects.filter(rater__gold_set=before), *rulings]:
+    for work in _work_in(before):
         if used := removed & {span.label for span in work.spans}:
             raise _in_use(min(used))
         if not after.allows_overlaps and any_overlap(work.spans):
@@ -136,8 +140,7 @@ def _check_marks(before: GoldSet, after: GoldSet) -> None:
 
 def _check_relations(before: GoldSet, after: GoldSet) -> None:
     if removed := set(before.relation_names) - set(after.relation_names):
-        rulings = Ruling.objects.filter(passage__in=passages_of(before))
-        for work in [*Rating.objects.filter(rater__gold_set=before), *rulings]:
+        for work in _work_in(before):
             if used := removed & {relation.label for relation in work.relations}:
                 raise _in_use(min(used))
 

@@ -10,6 +10,10 @@ from kg.readers.files import InputFile
 _SPACE = re.compile(r"\s*")
 
 
+def is_json(file: InputFile) -> bool:
+    return file.suffix in (".jsonl", ".ndjson", ".json") or file.head.startswith('{"')
+
+
 def _number(written: str) -> float:
     """pandas writes whole numbers, such as offsets, as 13.0."""
     return int(value) if (value := float(written)).is_integer() else value

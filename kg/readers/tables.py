@@ -10,6 +10,7 @@ from kg.readers.texts import MAX_DOCUMENT_LENGTH
 
 SAMPLE_LINES = 200
 DELIMITERS = "\t,;"
+SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx")
 _INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
 _OPEN_CELL = re.compile(f'"{_INSIDE_QUOTES.pattern}')
 _QUOTED_CELL = re.compile(f'"{_INSIDE_QUOTES.pattern}"')

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from kg.errors import BadFile
 from kg.readers import reports
 from kg.readers.files import InputFile
+from kg.readers.json_values import is_json
 from kg.readers.texts import MAX_DOCUMENT_LENGTH
 from kg.readers.unpacking import read_all
 from patents import numbers
@@ -21,9 +22,9 @@ def recognises(file: InputFile) -> bool:
     try:
         if google.is_page(file):
             return google.is_patent_page(file)
-        if rows.is_json(file) and '"passages"' in file.head:  # BioC would be read whole twice.
+        if is_json(file) and '"passages"' in file.head:  # BioC would be read whole twice.
             return False
-        return (rows.is_json(file) or rows.is_table(file)) and rows.begins_with_patent(file)
+        return (is_json(file) or rows.is_table(file)) and rows.begins_with_patent(file)
     except BadFile:  # The reader of its real format says what is wrong, if anything is.
         return False
 
@@ -33,7 +34,7 @@ def read_file(file: InputFile) -> Iterator[Patent]:
     if google.is_patent_page(file):
         file.describe(format="Google Patents")
         yield from google.read_page(file)
-    elif rows.is_json(file) or rows.is_table(file):
+    elif is_json(file) or rows.is_table(file):
         file.describe(format=_("patent table"))
         yield from rows.read_rows(file)
     elif file.suffix == ".txt" and numbers.is_number(number):

@@ -11,6 +11,7 @@ from kg.readers import tables
 from kg.readers.corpora.plain import objects_in
 from kg.readers.document_tables import dates_in
 from kg.readers.files import InputFile
+from kg.readers.json_values import is_json
 from patents import numbers
 from patents.readers import lens
 from patents.readers.headers import COMMON_NUMBERS, COMMON_ROLES, ROLES
@@ -28,12 +29,8 @@ _EMPTY = {"-", "--", "—", "N/A", "NA", "NULL", "null", "nan", "NaN", "None", "
 _ORDER = {name: place for place, name in enumerate(ROLES)}
 
 
-def is_json(file: InputFile) -> bool:
-    return file.suffix in (".jsonl", ".ndjson", ".json") or file.head.startswith('{"')
-
-
 def is_table(file: InputFile) -> bool:
-    if file.suffix in (".csv", ".tsv", ".tab", ".xlsx"):
+    if file.suffix in tables.SUFFIXES:
         return True
     # Excel names its tab-separated text .txt.
     lines = (line.split("\t")[:200] for line in file.head.split("\n", 5)[:5] if "\t" in line)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from kg.readers import tables
 from kg.readers.corpora import bioc, jats, plain, pubmed, pubtator
 from kg.readers.files import InputFile
+from kg.readers.json_values import is_json
 from kg.readers.texts import Deletion, Text
 from kg.readers.unpacking import read_all
 
@@ -30,14 +32,14 @@ def guess_format(file: InputFile) -> str:
         return added
     if file.suffix in _OTHER_FORMATS:
         raise file.error(None, f"a corpus must be in one of the formats {', '.join(FORMATS)}")
-    if file.suffix in (".csv", ".tsv", ".tab", ".xlsx"):
+    if file.suffix in tables.SUFFIXES:
         return "table"
     head = file.head
     if file.suffix in (".xml", ".nxml") or re.match(r"<(\?xml|!DOCTYPE|Pubmed|article)", head):
         if file.suffix == ".nxml" or re.search(r"<article[\s>]", head):
             return "jats"
         return "bioc" if re.search(r"<collection[\s>]", head) else "pubmed"
-    if file.suffix in (".jsonl", ".ndjson", ".json") or head.startswith('{"'):
+    if is_json(file):
         return "bioc" if re.search(r'"passages"\s*:\s*\[', head) else "jsonl"
     if head.startswith("PMID- "):
         return "medline"

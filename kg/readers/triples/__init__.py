@@ -9,6 +9,7 @@ from kg.readers.files import InputFile
 from kg.readers.triples import ontologies, plain, wikidata
 from kg.readers.triples.records import Triple
 from kg.readers.unpacking import read_all
+from kg.readers.vocabularies.obo import is_obo
 
 # Each also takes the relation of rows that name none.
 FORMATS: dict[str, Callable[[InputFile, str], Iterator[Triple]]] = {
@@ -22,7 +23,7 @@ FORMATS: dict[str, Callable[[InputFile, str], Iterator[Triple]]] = {
 
 def guess_format(file: InputFile) -> str:
     head = file.head
-    if file.suffix == ".obo" or re.search(r"(?m)^(format-version:|\[Term\])", head):
+    if is_obo(file):
         return "obo"
     if file.suffix == ".rrf" or ontologies.MRREL_LINE.match(head):
         return "umls"

@@ -22,7 +22,7 @@ FORMATS = [*_READERS, "umls"]
 
 
 def guess_format(file: InputFile) -> str:
-    if file.suffix == ".obo" or re.search(r"(?m)^(format-version:|\[Term\])", file.head):
+    if obo.is_obo(file):
         return "obo"
     if file.suffix == ".json" or (file.head.startswith("{") and '"graphs"' in file.head):
         return "obograph"

@@ -15,6 +15,10 @@ from kg.readers.vocabularies.entries import Choices, Entry, entry
 _OBO_ADDRESS = re.compile(r"http://purl\.obolibrary\.org/obo/([^_/#]+)_(.+)")
 
 
+def is_obo(file: InputFile) -> bool:
+    return file.suffix == ".obo" or bool(re.search(r"(?m)^(format-version:|\[Term\])", file.head))
+
+
 def read_obo(file: InputFile, choices: Choices) -> Iterator[Entry]:
     """Names and exact synonyms of the terms that are not obsolete."""
     for frame in obo_terms(file):

@@ -1,7 +1,7 @@
 """Answering a queue's question, whichever queue it is from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -73,6 +73,24 @@ def record_answer(
         raters=raters or log.raters_for(subject),
         **fields,
     ).pk
+
+
+def answerer(
+    answers: Container[str],
+    encoded: Callable[[str, str, Details], str],
+    statements_for: Callable[[int, str, str], list[Statement]],
+) -> Callable[[User, str, str, Details], int]:
+    """The function that answers a queue's questions, where that needs nothing of its own."""
+
+    def answer_question(user: User, subject: str, answer: str, details: Details) -> int:
+        with log.deciding(user) as version:
+            if answer not in answers:
+                raise UserError(gettext("That is not one of the answers."))
+            answer = encoded(subject, answer, details)
+            proposed = statements_for(version, subject, answer)
+            return record_answer(version, user, subject, answer, proposed, details)
+
+    return answer_question
 
 
 def latest_answer(user: User, name: str) -> int | None:

@@ -21,7 +21,7 @@ GROUP_ROWS, GROUP_TEXTS = 20_000, 1000
 
 def write_in_parts(path: Path, parts: Iterable[pl.DataFrame]) -> tuple[int, str]:
     """One file, never whole in memory. Returns its number of rows, and a hash of its content."""
-    rows, digest, files = 0, hashlib.sha256(), []
+    rows, digest, files = 0, hashlib.sha256(), list[Path]()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         for part in parts:
             files.append(Path(folder, f"{len(files)}.parquet"))

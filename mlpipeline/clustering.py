@@ -11,22 +11,26 @@ from kg.models import Job
 from kg.readers.vocabularies import read_term_list
 from kg.text.keys import term_key
 from mlpipeline import config, pruning
+from mlpipeline.choices import Choices
 from mlpipeline.recipes import Overrides
 from mlpipeline.runner import Runner
-from mlpipeline.runs import latest_arguments
 from mlpipeline.stages import tables
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 SMALLEST_CROWD = 4096
 
 
-def create_clustering(author: User) -> Job:
-    """With the live run's settings. The caller adds the files."""
-    require(author, Role.CURATOR)
-    recipe, overrides = latest_arguments()
-    arguments = {"files": [], "recipe": recipe, "overrides": overrides}
-    return jobs.create("cluster", "Cluster terms", cluster, author, **arguments)
+def create_clustering(
+    author: User | None, recipe: str | None = None, overrides: Overrides | None = None, **paths: Any
+) -> Job:
+    """With the live run's recipe and settings, unless others are given. It needs its `files`."""
+    require_unless_command(author, Role.CURATOR)
+    live = Choices.of_live_run()
+    arguments = {"recipe": recipe or live.recipe, "overrides": live.overrides | (overrides or {})}
+    return jobs.create(
+        "cluster", "Cluster terms", cluster, author, **{"files": []} | paths | arguments
+    )
 
 
 def cluster(

@@ -147,8 +147,7 @@ def mark_text(text: str) -> Marking:
         )
     sentences = list(split_sentences(text, language_of(text), 0))
     with database.snapshot():
-        if (version := store.live_version_id()) is None:
-            raise UserError(gettext("There is no graph yet. Start a run first."))
+        version = store.required_version()
         members = _members(version, _keys(text, sentences))
         seeds = {identity: member for identity, member in members.items() if _is_fit_seed(member)}
         marked = _described(version, text, _with_the_graph(text, sentences, members))

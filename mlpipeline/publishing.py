@@ -79,6 +79,8 @@ def report_on(version: GraphVersion) -> Report:
         "pairs to review": queue.open_count(QUEUE, version.pk),
         "boundaries to review": queue.open_count(boundaries.QUEUE, version.pk),
         "terms to review": queue.open_count(candidates.QUEUE, version.pk),
+        "relations to review": queue.open_count(queue.RELATIONS, version.pk),
+        "translations to review": queue.open_count(queue.TRANSLATIONS, version.pk),
     }
 
 

@@ -76,12 +76,6 @@ def resume_run(job: Job, author: User | None = None) -> Job:
     return job
 
 
-def latest_arguments() -> tuple[str, Overrides]:
-    """The recipe and overrides of the run that made the live graph."""
-    live = Choices.of_live_run()
-    return live.recipe, live.overrides
-
-
 def run(reporter: jobs.Reporter, **arguments: Any) -> dict[str, Any]:
     choices, job = Choices(**arguments), reporter.job
     details = Run.objects.filter(job=job).first() or planning.details_for(choices, job.pk)

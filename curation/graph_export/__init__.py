@@ -78,12 +78,6 @@ def format_named(name: str) -> Format:
     return FORMATS[name]
 
 
-def version_to_export() -> int:
-    if (version := store.live_version_id()) is None:
-        raise UserError(_("There is no graph yet. Start a run first."))
-    return version
-
-
 def download_name(file_format: str) -> str:
     return format_named(file_format).file_name or "graph.zip"
 
@@ -116,7 +110,7 @@ def export_graph(
     path, name = Path(output), format_named(file_format).file_name
     is_the_file = bool(name) and path.suffix != ".zip" and not path.is_dir()
     with reporting_snapshot(reporter) as step:
-        version = version_to_export()
+        version = store.required_version()
         with (replacing_file if is_the_file else replacing_files_in)(path) as target:
             target = target if is_the_file else target / name
             return write_graph(version, file_format, target, step("Writing"), Scope(**scope or {}))

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext, gettext_noop
 
-from curation import answering, log, queue
+from curation import answering, queue
 from curation.answering import Details
 from curation.mapping.entries import MATCHES, heading, stating, vocabulary_of
 from curation.models import Judgement, Suggestion
@@ -52,13 +52,7 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     return [stating(term, vocabulary, match, entry)]
 
 
-def answer_mapping(user: User, subject: str, answer: str, details: Details) -> int:
-    with log.deciding(user) as version:
-        if answer not in ANSWERS:
-            raise UserError(gettext("That is not one of the answers."))
-        answer = encoded(subject, answer, details)
-        proposed = statements_for(version, subject, answer)
-        return answering.record_answer(version, user, subject, answer, proposed, details)
+answer_mapping = answering.answerer(ANSWERS, encoded, statements_for)
 
 
 def map_concept(

@@ -21,6 +21,7 @@ from curation.releases import files
 from curation.scope import WHOLE, Scope
 from kg import database, jobs
 from kg.errors import UserError
+from kg.graph import store
 from kg.graph.identifiers import concept_namespace
 from kg.models import GraphVersion, Job
 from kg.readers.files import is_text
@@ -52,7 +53,7 @@ def create_release(
         )
     for each in formats or ():
         graph_export.format_named(each)
-    graph_export.version_to_export()
+    store.required_version()
     chosen = [f for f in graph_export.FORMATS if formats is None or f in (BASELINE, *formats)]
     arguments = {"name": name, "notes": notes, "formats": chosen, "scope": scope.as_argument()}
     return jobs.create("release", scope.titled(f"Release {name}"), make_release, user, **arguments)
@@ -116,7 +117,7 @@ def _write_graph(
     """Every format from one snapshot, so that they agree however much is decided meanwhile."""
     left_out, counts = {}, dict[str, Any]()
     with reporting_snapshot(reporter) as step:
-        version = GraphVersion.objects.get(pk=graph_export.version_to_export())
+        version = GraphVersion.objects.get(pk=store.required_version())
         for name in formats:
             chosen = graph_export.FORMATS[name]
             (draft / name).mkdir()

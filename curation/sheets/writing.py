@@ -9,7 +9,6 @@ from django.utils.translation import gettext, gettext_noop
 
 from curation import queue
 from curation.gold.blindness import visible_contexts
-from curation.graph_export import version_to_export
 from curation.kinds import KINDS, Kind
 from curation.mapping import cards as mappings
 from curation.models import Queue
@@ -55,7 +54,7 @@ def create_sheet(user: User, name: str, count: int, scope: Scope = WHOLE) -> Job
             gettext("Choose what to review, and 1 to {most:,} rows.").format(most=MAX_ROWS)
         )
     if not name:
-        states = scope.states(version_to_export()).alias(is_settled=~Q(status=CANDIDATE))
+        states = scope.states(store.required_version()).alias(is_settled=~Q(status=CANDIDATE))
         chosen = states.order_by("is_settled", "-mention_count", "concept_id")[:count]
         return create_concept_sheet(user, list(chosen.values_list("concept", flat=True)))
     title = scope.titled(f"Export {KINDS[name].items} for review in a spreadsheet")
@@ -146,7 +145,7 @@ def write_concepts(reporter: jobs.Reporter, output: str, concepts: list[int]) ->
     for chunk in database.chunks(concepts, CONCEPTS_AT_ONCE):
         reporter.progress(len(rows), len(concepts))
         with database.snapshot():
-            rows += _concept_rows(user, version_to_export(), chunk)
+            rows += _concept_rows(user, store.required_version(), chunk)
     about = ["Approve a concept if its terms all name one thing, of the types given."]
     about += ["A deprecated concept may be replaced by another: give its id or one of its terms."]
     return write_workbook(Path(output), rows, layout.STATUS_ANSWERS, about)
@@ -159,7 +158,7 @@ def write_queue(
     assert user
     reporter.step(gettext_noop("Writing"))
     with database.snapshot():
-        version, filters = version_to_export(), queue.Filters(scope=Scope(**scope))
+        version, filters = store.required_version(), queue.Filters(scope=Scope(**scope))
         rows = [
             {ID: item.subject}
             | _question(kind.build_card(user, version, item.subject, item))

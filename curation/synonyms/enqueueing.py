@@ -1,19 +1,19 @@
 """Turns a run's doubtful pairs into a hidden version's synonym queue."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from curation import queue
+from curation.filling import Row, fill
 from curation.implications import Implications
-from curation.models import QueueCount, ReviewItem
+from curation.models import ReviewItem
 from curation.regrouping import Component
 from curation.synonyms.answers import QUEUE, subject_of
-from kg import database
 from kg.graph.members import Summary
 from kg.text.contrasts import difference_pattern
 from kg.text.keys import language_of
 
-AUDIT_EVERY = 15
+AUDIT, AUDIT_EVERY = ReviewItem.Band.AUDIT, 15
 MAX_PATTERN_LENGTH = 200
 
 
@@ -28,58 +28,45 @@ class Pair(NamedTuple):
 
 def enqueue(
     version: int, pairs: Iterable[Pair], graph: Component, concepts: Mapping[int, Summary]
-) -> int:
-    """Write the items and return how many are open. Audit pairs keep their random order."""
+) -> None:
+    """Audit pairs keep their random order."""
     implications, voted = Implications(graph, {}), queue.voted_subjects()
-    nothing = Summary(0, [], 1, 0)
-    items: list[dict[str, Any]] = []
+    nothing, rows = Summary(0, [], 1, 0), list[Row]()
     for pair in pairs:
         terms = min(pair.left, pair.right), max(pair.left, pair.right)
         left, right = (graph.members[term] for term in terms)
         a, b = (concepts.get(member.concept or 0, nothing) for member in (left, right))
         subject, worth = subject_of(*terms), queue.benefit(a.size, b.size)
-        audit = pair.band == ReviewItem.Band.AUDIT
-        items.append(
-            {
-                "version_id": version,
-                "queue_id": QUEUE,
-                "subject": subject,
-                "left_id": left.term,
-                "right_id": right.term,
-                "state": implications.state(
-                    pair.band, terms, {left.concept, right.concept}, voted.get(subject)
-                ),
-                "band": pair.band,
-                "reason": pair.reason,
-                "cosine": pair.cosine,
-                "prior": pair.chance,
-                "chance": pair.chance,
-                "benefit": worth,
-                "priority": worth * pair.chance,
-                # Learning would reorder the sample, which has to stay random.
-                "pattern": ""
-                if audit
-                else difference_pattern(left.text, right.text)[:MAX_PATTERN_LENGTH],
-                "language": language_of(left.text),
-                "left_type": next(iter(a.types), ""),
-                "right_type": next(iter(b.types), ""),
-            }
+        ends = {left.concept, right.concept}
+        # Learning would reorder the sample, which has to stay random.
+        pattern = "" if pair.band == AUDIT else difference_pattern(left.text, right.text)
+        rows.append(
+            Row(
+                subject,
+                *terms,
+                implications.state(pair.band, terms, ends, voted.get(subject)),
+                language_of(left.text),
+                next(iter(a.types), ""),
+                pair.reason,
+                priority=worth * pair.chance,
+                chance=pair.chance,
+                benefit=worth,
+                cosine=pair.cosine,
+                right_type=next(iter(b.types), ""),
+                band=pair.band,
+                pattern=pattern[:MAX_PATTERN_LENGTH],
+            )
         )
-    waiting = [item for item in items if item["state"] == ReviewItem.State.OPEN]
-    _mix_in_audits(waiting)
+    _mix_in_audits(rows)
     # Neighbouring rows then share index pages. The sample keeps its place and its order.
-    items.sort(key=lambda item: 0 if item["band"] == "audit" else item["left_id"])
-    if items:
-        database.insert(ReviewItem, " ".join(items[0]), (list(item.values()) for item in items))
-    QueueCount.objects.create(version_id=version, queue_id=QUEUE, open=len(waiting))
-    return len(waiting)
+    fill(version, QUEUE, sorted(rows, key=lambda row: 0 if row.band == AUDIT else row.left_id))
 
 
-def _mix_in_audits(items: list[dict[str, Any]]) -> None:
-    audits = [item for item in items if item["band"] == ReviewItem.Band.AUDIT]
-    ranked = sorted(
-        (i["priority"] for i in items if i["band"] != ReviewItem.Band.AUDIT), reverse=True
-    )
-    for number, item in enumerate(audits, 1):
+def _mix_in_audits(rows: list[Row]) -> None:
+    waiting = [n for n, row in enumerate(rows) if row.state == ReviewItem.State.OPEN]
+    ranked = sorted((rows[n].priority for n in waiting if rows[n].band != AUDIT), reverse=True)
+    for number, n in enumerate((n for n in waiting if rows[n].band == AUDIT), 1):
         place = number * AUDIT_EVERY
-        item["priority"] = ranked[place] if place < len(ranked) else -float(number)
+        rows[n] = rows[n]._replace(
+            priority=ranked[place] if place < len(ranked) else -float(number)
+        )

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from curation import answering, log, queue
+from curation import answering, queue
 from curation.answering import Details
 from curation.synonyms.answers import merge_statements
 from curation.synonyms.edits import checked_term
@@ -12,7 +12,6 @@ from kg.errors import UserError
 from kg.graph import ledger, store
 from kg.models import Membership, Term
 from kg.text.keys import language_of
-from termloom.accounts.models import User
 
 QUEUE = queue.TRANSLATIONS
 ACCEPT, CORRECT, REJECT = "accept", "correct", "reject"
@@ -85,10 +84,4 @@ def statements_for(version: int, subject: str, answer: str) -> list[Statement]:
     return [*merge_statements(version, source.pk, chosen), *also]
 
 
-def answer_translation(user: User, subject: str, answer: str, details: Details) -> int:
-    with log.deciding(user) as version:
-        if answer not in ANSWERS:
-            raise UserError(_("That is not one of the answers."))
-        answer = encoded(subject, answer, details)
-        proposed = statements_for(version, subject, answer)
-        return answering.record_answer(version, user, subject, answer, proposed, details)
+answer_translation = answering.answerer(ANSWERS, encoded, statements_for)

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from curation import queue
+from curation.filling import Row, fill
 from curation.implications import Implications
-from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
-from curation.terms.enqueueing import COLUMNS
 from curation.translations.answers import QUEUE, subject_of
-from kg import database
 from kg.graph.members import Summary
 
 MAX_ROUND_TRIP = 100
@@ -38,9 +36,7 @@ def enqueue_translations(
         state = implications.state_of_translation(q[:2], ends, voted.get(subject))
         type_ = next(iter(concepts[source.concept].types), "") if source.concept else ""
         worth = (1 + math.log1p(source.count + target.count)) * (2 - q.cosine)
-        about = version, QUEUE, subject, *q[:2], state, "", q.language, type_, ""
+        about = subject, *q[:2], state, q.language, type_, q.round_trip[:MAX_ROUND_TRIP]
         priority = worth + queue.PROPOSALS_FIRST * is_found
-        rows.append((*about, q.round_trip[:MAX_ROUND_TRIP], "", q.cosine, 0, 0, worth, priority))
-    database.insert(ReviewItem, COLUMNS, rows)
-    waiting = sum(row[5] == ReviewItem.State.OPEN for row in rows)
-    QueueCount.objects.create(version_id=version, queue_id=QUEUE, open=waiting)
+        rows.append(Row(*about, priority, benefit=worth, cosine=q.cosine))
+    fill(version, QUEUE, rows)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext, gettext_noop
 
-from curation import answering, log, queue
+from curation import answering, queue
 from curation.answering import Details
 from curation.models import Judgement
 from curation.relations import branch, stating_triple
@@ -104,13 +104,7 @@ def _check_types(version: int, ends: Collection[int | None], relation: RelationT
         )
 
 
-def answer_triple(user: User, subject: str, answer: str, details: Details) -> int:
-    with log.deciding(user) as version:
-        if answer not in ANSWERS:
-            raise UserError(gettext("That is not one of the answers."))
-        answer = encoded(subject, answer, details)
-        proposed = statements_for(version, subject, answer)
-        return answering.record_answer(version, user, subject, answer, proposed, details)
+answer_triple = answering.answerer(ANSWERS, encoded, statements_for)
 
 
 def relate(

@@ -6,12 +6,10 @@ from typing import NamedTuple
 from django.utils.translation import gettext_noop
 
 from curation import queue
+from curation.filling import Row, fill
 from curation.implications import Implications
-from curation.models import QueueCount, ReviewItem
 from curation.regrouping import Component
-from curation.terms.enqueueing import COLUMNS
 from curation.triples.answers import QUEUE, subject_of
-from kg import database
 from kg.graph.members import Summary
 from kg.text.keys import language_of
 
@@ -43,8 +41,6 @@ def enqueue_triples(
             next(iter(concepts[end.concept].types), "") if end.concept else ""
             for end in (head, tail)
         ]
-        about = version, QUEUE, subject, q.head, q.tail, state, "", language_of(head.text), *types
-        rows.append((*about, REASONS[q.is_asserted], "", 0, q.chance, q.chance, 0, q.priority))
-    database.insert(ReviewItem, COLUMNS, rows)
-    waiting = sum(row[5] == ReviewItem.State.OPEN for row in rows)
-    QueueCount.objects.create(version_id=version, queue_id=QUEUE, open=waiting)
+        about = subject, q.head, q.tail, state, language_of(head.text), types[0]
+        rows.append(Row(*about, REASONS[q.is_asserted], q.priority, q.chance, right_type=types[1]))
+    fill(version, QUEUE, rows)

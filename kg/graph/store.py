@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
+from django.utils.translation import gettext
+
 from kg import database
+from kg.errors import UserError
 from kg.graph.members import Member, Summary
 from kg.models import ConceptState, Graph, GraphVersion, Membership, Term
 from kg.text.keys import language_of, term_key
@@ -22,6 +25,13 @@ def live_version() -> GraphVersion | None:
 
 def live_version_id() -> int | None:
     return database.select("SELECT live_id FROM kg_graph")[0][0]
+
+
+def required_version() -> int:
+    """The live one, for what cannot be done without a graph."""
+    if (version := live_version_id()) is None:
+        raise UserError(gettext("There is no graph yet. Start a run first."))
+    return version
 
 
 @contextmanager

@@ -9,5 +9,4 @@ urlpatterns = [
     path("<curie:curie>/relations/", relations.concept_relations, name="concept_relations"),
     path("<curie:curie>/drawing/", relations.drawing, name="drawing"),
     path("<curie:head>/relations/<id:pk>/<curie:tail>/", relations.triple, name="triple"),
-    path("<curie:head>/is-a/<curie:tail>/", relations.triple, name="is_a"),
 ]

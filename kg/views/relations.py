@@ -22,7 +22,6 @@ from kg.errors import UserError
 from kg.graph import ledger, lookup, mentions, store
 from kg.models import ConceptState, RelationType
 from kg.relations import editing
-from kg.relations.scheme import IS_A_ID
 from kg.views import inputs
 from kg.views.filters import concept_url, triple_url
 from mlpipeline import provenance
@@ -168,7 +167,7 @@ def _apart(user: User, edge: Edge, ends: list[ConceptState]) -> list[tuple[Any, 
 
 
 @database.snapshot()
-def triple(request: Request, head: str, tail: str, pk: int = IS_A_ID) -> HttpResponse:
+def triple(request: Request, head: str, tail: str, pk: int) -> HttpResponse:
     context = about_triple(request.user, head, pk, tail)
     context["token"] = log.new_token()
     if not context["passages"]:

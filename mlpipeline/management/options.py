@@ -8,8 +8,8 @@ from mlpipeline import config
 from mlpipeline.recipes import RECIPES, Overrides
 
 
-def add_settings_options(parser: CommandParser) -> None:
-    parser.add_argument("--recipe", choices=RECIPES, default="default")
+def add_settings_options(parser: CommandParser, recipe: str | None = "default") -> None:
+    parser.add_argument("--recipe", choices=RECIPES, default=recipe)
     add_set_option(parser)
 
 

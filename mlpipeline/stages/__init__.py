@@ -69,14 +69,6 @@ class Stage:
     model: str = ""  # what it trains
     grows_with: str = ""  # when only these inputs change, it can extend its earlier output
 
-    def obtain(
-        self, store: Store, made: Mapping[str, Artifact], settings: Settings, progress: Progress
-    ) -> tuple[Artifact, bool]:
-        """Run it on its own, with no job and no database."""
-        from mlpipeline.making import Maker
-
-        return Maker(store, settings).obtain(self, made, progress, {})
-
     def settings_in(self, settings: Settings) -> dict[str, Any]:
         every, own = settings.model_dump(), dict[str, Any]()
         for section, _dot, key in (name.partition(".") for name in self.settings.split()):

@@ -32,7 +32,8 @@ FEWEST_SYNONYMS, MOST_SYNONYMS = 50, 2000
 def _translators(own: TranslationSettings, folder: Path | None = None) -> list[Any]:
     from mlpipeline.translation.translator import Translator
 
-    names = (folder / FORWARD, folder / BACK) if folder else (own.model, own.back_model)
+    names: list[str | Path] = [own.model, own.back_model]
+    names = [folder / FORWARD, folder / BACK] if folder else names
     prefixes = (own.prefix, own.back_prefix)
     return [Translator(n, "" if p == "-" else p) for n, p in zip(names, prefixes, strict=True)]
 

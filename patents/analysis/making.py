@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from kg import database, jobs
-from kg.errors import UserError
 from kg.graph import store
 from kg.models import GraphVersion, Job, Source
 from kg.snapshots import reporting_snapshot
@@ -24,9 +23,7 @@ ROW_GROUP = 50_000
 
 
 def _live() -> GraphVersion:
-    if not (version := store.live_version()):
-        raise UserError(_("There is no graph yet. Start a run first."))
-    return version
+    return GraphVersion.objects.get(pk=store.required_version())
 
 
 def create_analysis(author: User | None, corpus: Source) -> Job:

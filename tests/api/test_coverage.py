@@ -57,7 +57,6 @@ COUNTERPARTS = {
     "history": "list_judgements",
     "home": "get_status",
     "import": "import_corpus",
-    "is_a": "get_judgement_provenance",
     "job": "get_job",
     "label_studio": "get_studio",
     "label_studio_connect": "connect_studio",

@@ -62,7 +62,6 @@ def pages_of(world, examples):
         (write(viewer), "export_graph"),
         (write(viewer, *ids("revoke_token")), "revoke_token"),
         (read(viewer, curie("gout")), "concept"),
-        (read(viewer, curie("gout"), curie("arthritis")), "is_a"),
         (read(viewer, gout), "term"),
         (read(viewer, world.documents[0]), "document"),
         (read(viewer, world.corpus), "source"),

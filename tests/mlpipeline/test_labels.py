@@ -6,6 +6,7 @@ import pytest
 
 from mlpipeline import config
 from mlpipeline.artifacts import Store
+from mlpipeline.making import Maker
 from mlpipeline.ner.examples import NO_TERM
 from mlpipeline.progress import silent
 from mlpipeline.stages import STAGES, Context, tables
@@ -33,7 +34,7 @@ def staged(tmp_path, tiny_settings):
         }
         made = {name: store.add_table(name, tables.table(*own)) for name, own in given.items()}
         for name in list(STAGES)[: list(STAGES).index(last) + 1]:
-            made[name], _ = STAGES[name].obtain(store, made, settings, silent)
+            made[name], _ = Maker(store, settings).obtain(STAGES[name], made, silent, {})
         return Context(made, settings, tmp_path, silent)
 
     return run_until

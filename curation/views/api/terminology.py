@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from curation import history
-from curation.graph_export import version_to_export
 from curation.leading.dashboard import by_status
 from curation.models import SavedView, Subset
 from curation.scope import Scope
@@ -183,7 +182,7 @@ def create_subset(request: Request, name: str, criteria: Any = None, texts: Any 
     """Make a subset from a filter, a branch or a list."""
     if criteria is not None:
         return subsets.create_subset(request.user, name, criteria=table.criteria_in(criteria))
-    listed = subsets.concepts_listed(version_to_export(), "\n".join(texts))
+    listed = subsets.concepts_listed(store.required_version(), "\n".join(texts))
     return subsets.create_subset(request.user, name, concepts=listed)
 
 

@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from curation.graph_export import version_to_export
 from curation.leading.dashboard import by_status
 from curation.models import Subset
 from curation.scope import Scope
@@ -23,7 +22,7 @@ def list_subsets(request: Request) -> HttpResponse:
     name, listed, problem = inputs.text(request.POST, "name"), request.POST.get("list", ""), None
     if request.method == "POST":
         try:
-            concepts = subsets.concepts_listed(version_to_export(), listed)
+            concepts = subsets.concepts_listed(store.required_version(), listed)
             return redirect(subsets.create_subset(request.user, name, concepts=concepts))
         except UserError as error:
             problem = error

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from curation import log
-from curation.graph_export import version_to_export
 from curation.mapping.queueing import best_offers
 from curation.models import SavedView, Subset
 from curation.sheets import writing
@@ -90,7 +89,7 @@ def _chosen(data: QueryDict, criteria: table.Criteria) -> list[int]:
         if not (ticked := inputs.numbers(data.getlist("concepts"))):
             raise UserError(_("Tick at least one concept first."))
         return ticked
-    found = table.concepts_meeting(version_to_export(), criteria)
+    found = table.concepts_meeting(store.required_version(), criteria)
     if len(found) != inputs.number(data, "every"):
         raise UserError(
             _("The filter gives {count:,} concepts now. Look at them again first.").format(

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from curation.graph_export import version_to_export
 from curation.management.options import add_scope_options, scope_in
+from kg.graph import store
 from mlpipeline.choices import ids_named
 from mlpipeline.mapping import create_suggesting
 from termloom.management.base import TermloomCommand
@@ -18,6 +18,6 @@ class Command(TermloomCommand):
 
     def perform(self, **options: Any) -> dict[str, Any]:
         [vocabulary] = ids_named("vocabularies", [options["vocabulary"]])
-        states = scope_in(options).states(version_to_export())
+        states = scope_in(options).states(store.required_version())
         concepts = list(states.values_list("concept", flat=True))
         return self.in_foreground(create_suggesting(vocabulary, concepts, None))

@@ -7,14 +7,16 @@ from benchmarks.peers import termloom_side, timing
 from termloom import demo
 
 TRAINING_SECONDS = 15
-SETTING, ENDLESS = "tagger.steps", 100_000
 
 
-def _beside_the_tagger(side, curator):
-    while not (runs := side.call("GET", "jobs/?kind=run&status=running").json()["results"]):
-        time.sleep(0.5)
-    number = runs[0]["id"]
-    while (job := side.job(number))["step"] != "Train the tagger" or job["total"] != ENDLESS:
+def _newest_run(side):
+    return side.call("GET", "jobs/?kind=run").json()["results"][0]["id"]
+
+
+def _beside_the_tagger(side, curator, number):
+    while (job := side.job(number))["step"] != "Train the tagger" or not job["done"]:
+        if job["ended_at"]:
+            raise SystemExit("The run ended without training a tagger.")
         time.sleep(0.5)
     figures = timing.beside(curator, time.sleep, TRAINING_SECONDS)
     figures["training_steps"] = side.job(number)["done"] - job["done"]
@@ -28,15 +30,19 @@ def beside_training(side):
     """A run on the demo's text, started through the server and then as a command."""
     installation, curator = side.installation, side.curator(0)
     installation.run("import_vocabulary", demo.write_files(installation.home)[1], "--name", "HPO")
-    side.call("POST", "runs/", json={"settings": {SETTING: ENDLESS}})
-    figures = {"worker": _beside_the_tagger(side, curator)}
+    first = side.call("POST", "runs/", json={}).json()["id"]
+    figures = {"worker": _beside_the_tagger(side, curator, first)}
     with subprocess.Popen(
-        installation.command("run", "--set", f"{SETTING}={ENDLESS}"),
+        installation.command("run"),
         env=installation.environment,
         stderr=subprocess.DEVNULL,
     ) as run:
         try:
-            return figures | {"command": _beside_the_tagger(side, curator)}
+            while (second := _newest_run(side)) == first:
+                if run.poll() is not None:
+                    raise SystemExit("The command did not start a run.")
+                time.sleep(0.5)
+            return figures | {"command": _beside_the_tagger(side, curator, second)}
         finally:
             run.terminate()
 

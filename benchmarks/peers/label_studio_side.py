@@ -81,7 +81,7 @@ class LabelStudioSide:
     def finish_all(self):
         """Not timed. Its own action for this would take minutes, so the rows are copied."""
         with closing(sqlite3.connect(self.admin.database, timeout=60)) as database, database:
-            own = {"task_id": "p.task_id", "result": "p.result", "id": "NULL"}
+            own = {"task_id": "p.task_id", "result": "p.result", "id": "NULL", "prediction": "'{}'"}
             own["unique_id"] = "lower(hex(randomblob(16)))"
             names = [row[1] for row in database.execute("PRAGMA table_info(task_completion)")]
             database.execute(

@@ -85,7 +85,7 @@ def answerer(
     def answer_question(user: User, subject: str, answer: str, details: Details) -> int:
         with log.deciding(user) as version:
             if answer not in answers:
-                raise UserError(gettext("That is not one of the answers."))
+                raise UserError(_("That is not one of the answers."))
             answer = encoded(subject, answer, details)
             proposed = statements_for(version, subject, answer)
             return record_answer(version, user, subject, answer, proposed, details)

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from kg.words import gettext_noop as _
-from mlpipeline.artifacts import Artifact, Store, write_in_parts
+from mlpipeline.artifacts import Artifact, write_in_parts
 from mlpipeline.config import Settings
 from mlpipeline.executor import Executor, Work
 from mlpipeline.progress import Progress

@@ -19,8 +19,9 @@ def suggestions(rating: Rating) -> list[Mark]:
     )
     if not found or rating.practice_id:
         return []
+    prediction: Prediction = found[0]
     labels = rating.rater.gold_set.label_names
-    return [Mark(*s, machine) for s in found[0].spans if passage.holds(s) and s.label in labels]
+    return [Mark(*s, machine) for s in prediction.spans if passage.holds(s) and s.label in labels]
 
 
 def labelled_elsewhere(rating: Rating) -> dict[str, str]:

@@ -170,10 +170,10 @@ def _needed(gold_set: GoldSet, position: int, is_finished_gold: bool) -> int:
 
 def _apply_overlap(gold_set: GoldSet) -> None:
     changed: dict[int, list[int]] = defaultdict(list)
-    for pk, before, *document in passages_of(gold_set).values_list(
+    for pk, before, position, is_gold in passages_of(gold_set).values_list(
         "pk", "needed", "gold_document__position", "gold_document__is_finished_gold"
     ):
-        if (needed := _needed(gold_set, *document)) != before:
+        if (needed := _needed(gold_set, position, is_gold)) != before:
             changed[needed].append(pk)
     for needed, ids in changed.items():
         for chunk in database.chunks(ids):

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from kg.words import gettext_noop as _
-from mlpipeline.artifacts import Artifact, Store, write_in_parts
+from mlpipeline.artifacts import Artifact, write_in_parts
 from mlpipeline.config import Settings
 from mlpipeline.executor import Executor, Work
 from mlpipeline.progress import Progress
@@ -68,14 +68,6 @@ class Stage:
     uses_model: bool = False
     model: str = ""  # what it trains
     grows_with: str = ""  # when only these inputs change, it can extend its earlier output
-
-    def obtain(
-        self, store: Store, made: Mapping[str, Artifact], settings: Settings, progress: Progress
-    ) -> tuple[Artifact, bool]:
-        """Run it on its own, with no job and no database."""
-        from mlpipeline.making import Maker
-
-        return Maker(store, settings).obtain(self, made, progress, {})
 
     def settings_in(self, settings: Settings) -> dict[str, Any]:
         every, own = settings.model_dump(), dict[str, Any]()

@@ -1,5 +1,6 @@
 import json
 
+import polars as pl
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
@@ -135,12 +136,22 @@ def test_a_pubmed_update_revises_and_deletes_but_moves_no_annotation(write, caps
 
     with pytest.raises(CommandError):
         call_command("import_corpus", changes, write("bad.xml", "<"), name="c")
-    assert documents()["text"].to_list() == ["Gout hurts.", "Flu spreads.", "Mumps.", "Pain."]
+    assert pl.concat(documents())["text"].to_list() == [
+        "Gout hurts.",
+        "Flu spreads.",
+        "Mumps.",
+        "Pain.",
+    ]
     assert command(capsys, "import_corpus", changes, "--name=c")["revised_or_deleted"] == 2
     for again in (changes, baseline):
         result = command(capsys, "import_corpus", again, "--name=c")
         assert result["added"] == 0 and "revised_or_deleted" not in result
-    assert documents()["text"].to_list() == ["Mumps.", "Pain.", "Acute gout hurts.", "Pox."]
+    assert pl.concat(documents())["text"].to_list() == [
+        "Mumps.",
+        "Pain.",
+        "Acute gout hurts.",
+        "Pox.",
+    ]
     assert SOURCES["documents"].state(EVERYTHING).stamp != stamp
     assert with_sizes().get(pk=corpus.pk).size == 3
     assert set(map(gold_sets.text_of, ratings)) == {"Pain.", "Gout hurts."}

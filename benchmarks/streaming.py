@@ -15,8 +15,8 @@ from mlpipeline.stages import TITLES, TRANSLATION_STAGES
 from tests.installation import Installation
 
 FACTOR, PUBMED = 10, 40_000_000
-# Neither changes what a document costs.
-SHORT_TRAINING = {"encoder.steps": 60, "scorer.crowd": 5000}
+# These shorten training, and do not change what a document costs.
+SHORT_TRAINING = {"encoder.steps": 60, "scorer.crowd": 5000, "relations.steps": 100}
 SENTENCES_PER_ABSTRACT = 7
 
 

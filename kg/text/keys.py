@@ -46,7 +46,7 @@ _BRITISH = [
 
 def language_of(text: str) -> str:
     """Chinese text is full of Latin names, so a modest share of Han characters decides."""
-    return "zh" if len(_HAN.findall(text)) > 0.1 * len(text) else "en"
+    return "zh" if not text.isascii() and len(_HAN.findall(text)) > 0.1 * len(text) else "en"
 
 
 def tidy(text: str) -> str:
@@ -55,8 +55,11 @@ def tidy(text: str) -> str:
 
 def term_key(text: str) -> str:
     """Spellings with one key are one term. Case survives only where it carries meaning."""
-    text = tidy(unicodedata.normalize("NFKC", text)).translate(PUNCTUATION)
-    if len(text) <= 2:
+    if text.isascii():
+        text = tidy(text)
+    else:
+        text = tidy(unicodedata.normalize("NFKC", text)).translate(PUNCTUATION)
+    if len(text) <= 2 or text == text.lower():
         return text
     if text.isupper() and " " in text and sum(map(len, _LETTERS.findall(text))) > 8:
         return text.lower()
@@ -81,6 +84,7 @@ def is_symbol(text: str) -> bool:
     return " " not in key and (is_code or key != key.lower())
 
 
+@lru_cache(maxsize=200_000)
 def singular(word: str) -> str:
     """A stem that a word shares with its regular plural."""
     for pattern, replacement in _PLURALS:

@@ -1,0 +1,1 @@
+"""The speed of encoding, searching, grouping and matching terms."""

@@ -15,7 +15,7 @@ CORPORA = {
 
 def ours(names):
     dictionary = Dictionary(names)
-    return lambda texts: sum(len(list(dictionary.match(text))) for text in texts)
+    return lambda texts: sum(map(len, dictionary.match_each(texts)))
 
 
 def spacys(names):

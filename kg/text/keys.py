@@ -16,6 +16,7 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HAN = re.compile(f"[{HAN}]")
 IN_A_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_INNER_CAPITAL = re.compile("[A-Z](?<=[a-zA-Z].)")
 _POSSESSIVE = re.compile(r"(?<=[a-zA-Z])'s\b")
 _GREEK = "α-ω"
 # Signs and primes tell chemicals, genotypes and cell types apart: (+)-, p53+/-, 3', N'.
@@ -55,12 +56,12 @@ def tidy(text: str) -> str:
 
 def term_key(text: str) -> str:
     """Spellings with one key are one term. Case survives only where it carries meaning."""
-    if text.isascii():
-        text = tidy(text)
-    else:
-        text = tidy(unicodedata.normalize("NFKC", text)).translate(PUNCTUATION)
-    if len(text) <= 2 or text == text.lower():
+    is_ascii = text.isascii()
+    text = tidy(text if is_ascii else unicodedata.normalize("NFKC", text).translate(PUNCTUATION))
+    if len(text) <= 2:
         return text
+    if is_ascii and (text.islower() or not _INNER_CAPITAL.search(text)):
+        return text.lower()
     if text.isupper() and " " in text and sum(map(len, _LETTERS.findall(text))) > 8:
         return text.lower()
     return _LETTERS.sub(_fold_word, text)

@@ -56,3 +56,13 @@ def test_matches_are_those_that_trying_every_stretch_finds(script, hyphens_are_s
         assert list(dictionary.match(text)) == longest, (terms, text)
         found += len(longest)
     assert found > 200
+
+
+def test_texts_matched_together_get_the_matches_that_each_gets_alone(monkeypatch):
+    monkeypatch.setattr("kg.text.sieve.BATCH_CHARACTERS", 40)
+    draw, parts = random.Random(0), ["a ", "b ", "a", "b", "肺癌", "-"]
+    texts = ["".join(draw.choices(parts, k=draw.randrange(8))) for _ in range(300)]
+    dictionary = Dictionary(["a", "a b", "b a b", "肺癌", "a-a"])
+    together = list(dictionary.match_each(texts))
+    assert together == [list(dictionary.match(text)) for text in texts]
+    assert sum(map(len, together)) > 200

@@ -1,6 +1,7 @@
 """Sequences of token ids in padded batches."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched, groupby
 
 import numpy as np
 
@@ -23,6 +24,13 @@ def by_length(
         batch.append(position)
     if batch:
         yield batch
+
+
+def of_equal_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Positions of sequences that need no padding at all."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for length, alike in groupby(order, lengths.__getitem__):
+        yield from map(list, batched(alike, max(tokens // length, 1), strict=False))
 
 
 def padded(rows: Sequence[Sequence[int]], value: int) -> np.ndarray:

@@ -58,7 +58,7 @@ class Dictionary:
         """Each text's matches, several times faster than one at a time. It reads a little ahead."""
         for own, alike in groupby(texts, self._suited_to):
             for batch in batches(alike):
-                yield from map(own._longest, batch, own._sieve.places(batch))
+                yield from map(own._longest, batch, own._sieve.places(batch), strict=True)
 
     def _longest(self, text: str, places: list[Place]) -> list[Span]:
         spans, position, key_for = [], 0, self._key_for

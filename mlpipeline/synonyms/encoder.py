@@ -1,7 +1,7 @@
 """The term encoder: a transformer and its pooling, giving unit vectors."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,10 @@ from transformers import AutoModel
 
 from mlpipeline import batching, pretrained
 from mlpipeline.progress import Progress, silent
+from mlpipeline.synonyms.fused_bert import FusedBert, can_run
 
 MAX_TOKENS = 32
+TERMS_AT_ONCE = 16_384
 # Pooling belongs to the model: these were trained and measured with another than the mean.
 POOLING = {
     "cambridgeltl/SapBERT-from-PubMedBERT-fulltext": "cls",
@@ -39,16 +41,14 @@ class Encoder:
         if not texts:
             return []
         lowered = [text.lower() for text in texts]
-        return self.tokenizer(lowered, truncation=True, max_length=MAX_TOKENS)["input_ids"]
+        ids_only = {"return_attention_mask": False, "return_token_type_ids": False}
+        return self.tokenizer(lowered, truncation=True, max_length=MAX_TOKENS, **ids_only).input_ids
 
-    def forward(self, rows: Sequence[list[int]], progress: Progress = silent) -> torch.Tensor:
+    def forward(self, rows: Sequence[list[int]]) -> torch.Tensor:
         """Unit vectors for tokenized terms, in their order."""
-        order: list[int] = []
-        pooled = []
-        for batch in batching.by_length([len(row) for row in rows]):
-            pooled.append(self._pool([rows[position] for position in batch]))
-            order += batch
-            progress(len(order), len(rows))
+        batches = list(batching.by_length([len(row) for row in rows]))
+        pooled = [self._pool([rows[position] for position in batch]) for batch in batches]
+        order = [position for batch in batches for position in batch]
         return torch.cat(pooled)[torch.tensor(order).argsort()]
 
     def forward_packed(self, rows: Sequence[list[int]]) -> torch.Tensor:
@@ -87,11 +87,34 @@ class Encoder:
         states = self.model(**inputs).last_hidden_state
         if self.pooling == "mean":
             states = states * inputs["attention_mask"].unsqueeze(-1)
+        return self._unit_vectors(states)
+
+    def _unit_vectors(self, states: torch.Tensor) -> torch.Tensor:
         vectors = states[:, 0] if self.pooling == "cls" else states.sum(dim=1)
         return torch.nn.functional.normalize(vectors.float(), dim=-1)
 
+    @torch.inference_mode()
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-        if not texts:
-            return np.zeros((0, self.model.config.hidden_size), dtype=np.float32)
-        with torch.inference_mode():
-            return self.forward(self.tokenize(texts), progress).cpu().numpy()
+        """A term's vector does not depend on the other terms."""
+        vectors = np.zeros((len(texts), self.model.config.hidden_size), dtype=np.float32)
+        fused = (
+            FusedBert(self.model) if self.pooling != "padded_mean" and can_run(self.model) else None
+        )
+        done = 0
+        for start in range(0, len(texts), TERMS_AT_ONCE):
+            for batch, pooled in self._batches(texts[start : start + TERMS_AT_ONCE], fused):
+                vectors[start:][batch] = pooled.cpu().numpy()
+                progress(done := done + len(batch), len(texts))
+        return vectors
+
+    def _batches(
+        self, texts: Sequence[str], fused: FusedBert | None
+    ) -> Iterator[tuple[list[int], torch.Tensor]]:
+        rows = self.tokenize(texts)
+        lengths = [len(row) for row in rows]
+        if fused:
+            for batch in batching.of_equal_length(lengths, fused.batch_tokens):
+                yield batch, self._unit_vectors(fused.states([rows[row] for row in batch]))
+        else:
+            for batch in batching.by_length(lengths):
+                yield batch, self._pool([rows[row] for row in batch])

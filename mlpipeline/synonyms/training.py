@@ -92,8 +92,8 @@ class Trainer:
 
     def _losses(self) -> Iterator[torch.Tensor]:
         # Each batch writes its vectors back, so refreshing the index needs no encoding pass.
-        with pretrained.fast_arithmetic():
-            latest = self.encoder.encode(self.examples.texts)
+        with pretrained.fast_arithmetic(), torch.inference_mode():
+            latest = self.encoder.forward(self.tokens).cpu().numpy()
         labels = torch.tensor(self.examples.labels, device=self.encoder.model.device)
         anchors = cycle(self.random.sample(self.anchors, len(self.anchors)))
         judged = cycle(self.random.sample(self.examples.judged, len(self.examples.judged)))

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.text.keys import cased_words, singular, uninverted
+from kg.text.keys import REMEMBERED_WORDS, cased_words, singular, uninverted
 
 _NUMERALS = [
     "one first",
@@ -33,6 +33,7 @@ _UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 # With a subtype's letter, as in IIIA. A lone x is a chromosome more often than a ten.
 _ROMAN = re.compile(r"(?!x$|via$|[a-d]$)(x{0,3})(ix|iv|v?i{0,3})([a-d]?)")
 _WITH_GREEK = re.compile(r"(\w{2,})(alpha|beta|gamma|delta|epsilon|kappa)")
+_NO_WORDS: tuple[str, ...] = ()
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th"})
 _FILLERS = frozenset({"of", "the", "in", "type", "an"})
 _SIDES = frozenset({"left", "right", "bilateral", "unilateral", "左", "右"})
@@ -66,17 +67,29 @@ def _spelled(word: str) -> list[str]:
     return [] if word in _FILLERS or word in _ORDINAL_ENDINGS else [_SPELLINGS.get(word, word)]
 
 
+@lru_cache(REMEMBERED_WORDS)
+def _wording_of_word(word: str) -> tuple[tuple[str, ...], ...]:
+    lowered = word.lower()
+    found = tuple(_spelled(lowered))
+    return (
+        found,
+        tuple(filter(_is_designator, found)),
+        tuple(part for part in found if part[0].isdigit() or part in _SIDES),
+        (word,) if word != lowered and not _ROMAN.fullmatch(lowered) else (),
+    )
+
+
 @lru_cache(maxsize=200_000)
 def wording(text: str) -> Wording:
     """A term's content words, with numbers and Greek letters in one spelling."""
-    cased = cased_words(uninverted(text))
-    found = [part for word in cased for part in _spelled(word.lower())]
-    return Wording(
-        frozenset(found),
-        tuple(sorted(filter(_is_designator, found))),
-        tuple(word for word in found if word[0].isdigit() or word in _SIDES),
-        frozenset(w for w in cased if w != w.lower() and not _ROMAN.fullmatch(w.lower())),
-    )
+    found = designators = order = symbols = _NO_WORDS
+    for word in cased_words(uninverted(text)):
+        parts = _wording_of_word(word)
+        found += parts[0]
+        designators += parts[1]
+        order += parts[2]
+        symbols += parts[3]
+    return Wording(frozenset(found), tuple(sorted(designators)), order, frozenset(symbols))
 
 
 def _is_designator(word: str) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 MAX_TERM_LENGTH = 300
 LONGEST_ACRONYM = 5
 LONGEST_SYMBOL = 8
+REMEMBERED_WORDS = 200_000
 
 PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -85,7 +86,6 @@ def is_symbol(text: str) -> bool:
     return " " not in key and (is_code or key != key.lower())
 
 
-@lru_cache(maxsize=200_000)
 def singular(word: str) -> str:
     """A stem that a word shares with its regular plural."""
     for pattern, replacement in _PLURALS:
@@ -97,11 +97,16 @@ def singular(word: str) -> str:
 
 def cased_words(text: str) -> list[str]:
     """Singular words and numbers without punctuation. Symbols keep their case and their S."""
-    key = _POSSESSIVE.sub("", term_key(text))
-    return [
-        _singular_word(match[0], is_numbered=key[match.end() : match.end() + 1].isdigit())
-        for match in _WORD.finditer(key)
-    ]
+    return [word for piece in term_key(text).split() for word in _words_in(piece)]
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _words_in(piece: str) -> tuple[str, ...]:
+    piece = _POSSESSIVE.sub("", piece)
+    return tuple(
+        _singular_word(match[0], is_numbered=piece[match.end() : match.end() + 1].isdigit())
+        for match in _WORD.finditer(piece)
+    )
 
 
 def _singular_word(word: str, is_numbered: bool) -> str:
@@ -119,10 +124,14 @@ def variant_key(text: str) -> str:
 
     It is stored as the sense of abbreviations, so a change to it needs a migration.
     """
-    key = " ".join(cased_words(text))
+    return " ".join(map(_american, cased_words(text)))
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _american(word: str) -> str:
     for pattern, american in _BRITISH:
-        key = pattern.sub(american, key)
-    return key
+        word = pattern.sub(american, word)
+    return word
 
 
 @lru_cache(maxsize=200_000)

@@ -119,19 +119,19 @@ STAGES = {
         ),
         Stage(
             "chinese_pairs", _("Find close Chinese terms"), "chinese_pairs:chinese_pairs",
-            "documents discovery chinese_encoder",
+            "documents discovery chinese_encoder", version=2,
         ),
         Stage(
             "scorer", _("Calibrate the pair scorer"), "synonym_models:scorer",
-            "encoder", "scorer.crowd seed", 2, model=_("pair scorer"),
+            "encoder", "scorer.crowd seed", 3, model=_("pair scorer"),
         ),
         Stage(
             "neighbours", _("Find neighbours"), "concepts:neighbours",
-            "discovery encoder", version=2, grows_with="discovery",
+            "discovery encoder", version=3, uses_model=True, grows_with="discovery",
         ),
         Stage(
             "pairs", _("Score the close pairs"), "concepts:pairs",
-            "discovery encoder scorer neighbours",
+            "discovery encoder scorer neighbours", version=2,
         ),
         Stage(
             "grouping", _("Group terms into concepts"), "concepts:grouping",

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from kg.graph.partition import Partition
 from mlpipeline.artifacts import Artifact, Report
@@ -12,7 +13,13 @@ from mlpipeline.stages import Context, tables
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
-from mlpipeline.synonyms.certain import Term, certain_groups, representatives, vocabulary_groups
+from mlpipeline.synonyms.certain import (
+    Term,
+    certain_groups,
+    representatives,
+    roots_of,
+    vocabulary_groups,
+)
 from mlpipeline.synonyms.features import Encode
 from mlpipeline.synonyms.grouping import merge_components, merge_likely
 from mlpipeline.synonyms.scorer import Scorer, rough_chances
@@ -40,8 +47,7 @@ def _encoder(context: Context, progress: Progress = silent) -> Encode:
 
 
 def _array(neighbours: Artifact, name: str) -> np.ndarray:
-    with np.load(neighbours.folder / "vectors.npz") as arrays:
-        return arrays[name]
+    return np.load(neighbours.folder / f"{name}.npy", mmap_mode="r" if name == "vectors" else None)
 
 
 def _candidates(neighbours: Artifact) -> Candidates:
@@ -51,31 +57,43 @@ def _candidates(neighbours: Artifact) -> Candidates:
 
 def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
     """Also how many had to be encoded."""
-    encode, earlier = _encoder(context, context.progress), context.earlier
-    if not earlier:
-        return encode(texts), len(texts)
-    known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
-    new = sorted(set(texts) - set(known))
-    row_of = {text: row for row, text in enumerate([*known, *new])}
-    vectors = np.concatenate([_array(earlier, "vectors"), encode(new)])
-    return vectors[[row_of[text] for text in texts]], len(new)
+    earlier, row_of = context.earlier, {}
+    if earlier:
+        known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
+        row_of = {text: row for row, text in enumerate(known)}
+    new = [text for text in texts if text not in row_of]
+    encoded = _encoder(context, context.progress)(new)
+    if not earlier or len(new) == len(texts):
+        return encoded, len(new)
+    sources = np.array([row_of.get(text, -1) for text in texts])
+    vectors = _array(earlier, "vectors")[sources]
+    vectors[sources < 0] = encoded
+    return vectors, len(new)
+
+
+def _compared(context: Context) -> list[str]:
+    """Writes the certain groups, and the rows of the terms that get a vector."""
+    terms = terms_of(context)
+    rows = representatives(terms, partition := certain_groups(terms))
+    np.save(context.output / "certain.npy", roots_of(partition))
+    np.save(context.output / "rows.npy", np.array(rows, dtype=np.int64))
+    return [terms[row].text for row in rows]
 
 
 def neighbours(context: Context) -> Report:
-    terms = terms_of(context)
-    rows = np.array(representatives(terms, certain_groups(terms)), dtype=np.int64)
-    vectors, encoded = _vectors(context, [terms[row].text for row in rows])
+    texts = _compared(context)
+    vectors, encoded = _vectors(context, texts)
+    np.save(context.output / "vectors.npy", vectors)
     candidates = find_candidates(vectors)
-    np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    return {"terms compared": len(rows), "encoded": encoded, "close pairs": len(candidates.left)}
+    return {"terms compared": len(texts), "encoded": encoded, "close pairs": len(candidates.left)}
 
 
 def pairs(context: Context) -> Report:
     """All of grouping that no setting changes, so that a new threshold is quick."""
     found, terms = context.inputs["neighbours"], terms_of(context)
-    rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
-    separate, listed_apart = doubts.unsettled(partition, rows, everything)
+    rows, everything = _array(found, "rows"), _candidates(found)
+    separate, listed_apart = doubts.unsettled(_certain(terms, found), rows, everything)
     scored = separate & (~listed_apart | (everything.cosine >= SCORED_THOUGH_LISTED_APART))
     chances = rough_chances(everything.cosine).astype(np.float64)
     chances[scored] = Scorer.load(context.inputs["scorer"].folder).chances(
@@ -89,15 +107,14 @@ def pairs(context: Context) -> Report:
         chances=chances,
         separate=separate,
         listed_apart=listed_apart,
-        certain=list(partition.root.values()),
-        listed=list(vocabulary_groups(terms).root.values()),
+        listed=roots_of(vocabulary_groups(terms)),
     )
     return {"pairs scored": int(scored.sum())}
 
 
-def _restored(terms: Sequence[Term], roots: Sequence[int]) -> Partition:
+def _certain(terms: Sequence[Term], neighbours: Artifact) -> Partition:
     partition = Partition(range(len(terms)))
-    for row, root in enumerate(roots):
+    for row, root in enumerate(_array(neighbours, "certain").tolist()):
         partition.merge(root, row)
     for row, term in enumerate(terms):
         partition.add_codes(row, term.codes)
@@ -126,7 +143,7 @@ def grouping(context: Context) -> Report:
         is_close = everything.cosine >= settings.review.band_low
         wanted = arrays["separate"] & (~arrays["listed_apart"] | is_close)
         candidates, chances = everything.where(wanted), arrays["chances"][wanted]
-        partition, listed = _restored(terms, arrays["certain"].tolist()), arrays["listed"].tolist()
+        partition, listed = _certain(terms, found), arrays["listed"].tolist()
     chosen = _threshold(context) if settings.grouping.method == "scorer" else {}
     if settings.grouping.method == "components":
         merge_components(partition, rows, everything, _array(found, "vectors"), settings.grouping)
@@ -138,9 +155,7 @@ def grouping(context: Context) -> Report:
     close = map(doubts.Doubt._make, context.read("chinese_pairs", "doubts").iter_rows())
     asked += doubts.still_open(doubts.in_bands(close, settings.review), partition, asked)
     asked += doubts.audit_sample(merges, settings.review.audit_size, settings.seed)
-    context.write(
-        "groups", tables.table(tables.GROUPS, ([partition.root[r]] for r in range(len(terms))))
-    )
+    context.write("groups", pl.DataFrame([roots_of(partition)], tables.GROUPS))
     context.write("doubts", tables.table(tables.DOUBTS, asked))
     return chosen | {
         "groups": len(partition.members),

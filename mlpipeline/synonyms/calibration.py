@@ -11,7 +11,7 @@ from kg.text.keys import bag_key
 from mlpipeline.progress import Progress, silent
 from mlpipeline.synonyms.candidates import find_candidates
 from mlpipeline.synonyms.certain import Term, certain_groups, representatives
-from mlpipeline.synonyms.features import Encode, pair_features
+from mlpipeline.synonyms.features import Encode, PairFeatures
 from mlpipeline.synonyms.grouping import merge_likely
 from mlpipeline.synonyms.scorer import Scorer, can_fit, fit_trees
 
@@ -84,7 +84,8 @@ def calibrate(
     if not can_fit(truth) or len(set(concepts[truth])) < 2 * FOLDS:
         return Scorer(substitutions, np.zeros((0, 0)), np.zeros(0, dtype=bool)), []
 
-    features = pair_features(texts, candidates, encode, substitutions, progress)
+    described = PairFeatures(texts, candidates, encode, substitutions)
+    features = np.vstack(list(described.blocks(np.arange(len(truth)), progress)))
     chances = np.zeros(len(truth))
     for fold, (fit, scored) in enumerate(GroupKFold(FOLDS).split(features, truth, concepts)):
         progress(fold, FOLDS)

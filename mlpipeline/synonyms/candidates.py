@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpipeline.synonyms.neighbours import cosines, nearest
+from mlpipeline.synonyms.neighbours import nearest_with_cosines
 
 NEIGHBOURS = 15
 LOWEST_COSINE = 0.4
@@ -29,12 +29,9 @@ class Candidates:
 
 
 def find_candidates(vectors: np.ndarray, count: int = NEIGHBOURS) -> Candidates:
-    found = nearest(vectors, count)
-    rows, others = np.repeat(np.arange(len(vectors)), count), found.ravel()
-    similarity = np.where(others >= 0, cosines(vectors, rows, others), 0)
+    found, similarity = nearest_with_cosines(vectors, count)
     near = similarity >= LOWEST_COSINE
-    left, right = np.minimum(rows, others)[near], np.maximum(rows, others)[near]
+    rows, others = near.nonzero()[0], found[near]
+    left, right = np.minimum(rows, others), np.maximum(rows, others)
     _, first = np.unique(left * len(vectors) + right, return_index=True)
-    return Candidates(
-        left[first], right[first], similarity[near][first], found, similarity.reshape(-1, count)
-    )
+    return Candidates(left[first], right[first], similarity[near][first], found, similarity)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from kg.graph.partition import Partition, qualified
 from kg.text.code_mixing import GENE_WORDS, symbol_of
 from kg.text.keys import bag_key, is_acronym, is_symbol, language_of, uninverted, variant_key
@@ -19,8 +21,8 @@ class Term(NamedTuple):
 
 def _join(partition: Partition, rows_by_key: dict[Hashable, list[int]]) -> None:
     for rows in rows_by_key.values():
-        leaders: list[int] = []
-        for row in rows:
+        leaders = rows[:1]
+        for row in rows[1:]:
             leader = next((x for x in leaders if not partition.codes_clash(x, row)), None)
             if leader is None:
                 leaders.append(row)
@@ -45,12 +47,12 @@ def certain_groups(terms: Sequence[Term]) -> Partition:
     for row, term in enumerate(terms):
         if term.sense:
             continue
-        for spelling in dict.fromkeys(
-            [term.text, uninverted(term.text), symbol_of(term.text, GENE_WORDS)]
-        ):
+        symbol = term.text if term.text.isascii() else symbol_of(term.text, GENE_WORDS)
+        for spelling in dict.fromkeys([term.text, uninverted(term.text), symbol]):
             by_variant[variant_key(spelling) or spelling].append(row)
     for key, rows in by_variant.items():
-        coded = [row for row in rows if terms[row].codes]
+        if len(rows) < 2 or len(coded := [row for row in rows if terms[row].codes]) < 2:
+            continue
         # A spelling that fits two listed concepts is neither's for certain, if they share a
         # vocabulary or it is a mere symbol.
         is_short = any(is_symbol(terms[row].text) for row in coded)
@@ -65,6 +67,11 @@ def certain_groups(terms: Sequence[Term]) -> Partition:
         if term.long_form is not None:
             partition.merge(term.long_form, row)
     return partition
+
+
+def roots_of(partition: Partition) -> np.ndarray:
+    """For a partition of a table's rows."""
+    return np.fromiter(partition.root.values(), np.int64, len(partition.root))
 
 
 def is_comparable(term: Term, languages: Container[str] = ("en",)) -> bool:

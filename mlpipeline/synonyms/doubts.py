@@ -1,6 +1,7 @@
 """Which pairs to put to curators: what the machine left apart, and a sample of what it merged."""
 
 import random
+import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from kg.text.contrasts import contrast
 from kg.words import gettext_noop
 from mlpipeline.config import ReviewSettings
 from mlpipeline.synonyms.candidates import Candidates
-from mlpipeline.synonyms.certain import Term
+from mlpipeline.synonyms.certain import Term, roots_of
 
 # The scorer does not know that a vocabulary's makers looked at such a pair and kept it apart.
 LISTED_APART_FACTOR = 0.1
@@ -31,9 +32,19 @@ def unsettled(
     partition: Partition, rows: np.ndarray, candidates: Candidates
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which pairs are not together yet, and which of those a vocabulary lists apart."""
-    ends = list(zip(rows[candidates.left].tolist(), rows[candidates.right].tolist(), strict=True))
-    separate = np.array([not partition.together(a, b) for a, b in ends], dtype=bool)
-    return separate, separate & np.array([partition.codes_clash(*two) for two in ends], dtype=bool)
+    roots = roots_of(partition)[rows]
+    left, right = roots[candidates.left], roots[candidates.right]
+    return left != right, (left != right) & _listed_apart(partition, left, right)
+
+
+def _listed_apart(partition: Partition, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left` and `right` are the groups' roots."""
+    has_codes = np.zeros(len(partition.root), bool)
+    has_codes[list(partition.codes)] = True
+    clash = has_codes[left] & has_codes[right]
+    ends = left[clash].tolist(), right[clash].tolist()
+    clash[clash.nonzero()] = list(map(partition.codes_clash, *ends, strict=True))
+    return clash
 
 
 def _band(cosine: float, settings: ReviewSettings) -> str:
@@ -58,34 +69,46 @@ def doubtful_pairs(
 ) -> list[Doubt]:
     """For each two groups that may be one concept, their likeliest pair."""
     wanted = (candidates.cosine >= settings.band_low) | (chances >= settings.min_chance)
-    doubts: dict[frozenset[int], Doubt] = {}
     order = np.flatnonzero(wanted)[np.argsort(-chances[wanted], kind="stable")]
-    columns = rows[candidates.left], rows[candidates.right], candidates.cosine, chances
-    for a, b, cosine, chance in zip(*(column[order].tolist() for column in columns), strict=True):
-        groups = frozenset((partition.root[a], partition.root[b]))
-        if len(groups) == 1 or groups in doubts:
-            continue
+    roots = roots_of(partition)
+    low, high = np.sort([roots[rows[end[order]]] for end in (candidates.left, candidates.right)], 0)
+    firsts = np.sort(np.unique(low * len(roots) + high, return_index=True)[1])
+    kept = order[firsts[(low != high)[firsts]]]
+    # In the candidates' order a term's pairs come together, so its wording is worked out once.
+    chosen, chances = candidates.where(in_turn := np.sort(kept)), chances[in_turn]
+    left, right = rows[chosen.left], rows[chosen.right]
+    columns = (
+        left,
+        right,
+        chosen.cosine,
+        chances,
+        _listed_apart(partition, roots[left], roots[right]),
+    )
+    doubts = []
+    for a, b, cosine, chance, is_apart in zip(*(each.tolist() for each in columns), strict=True):
         reason = ""
-        if partition.codes_clash(a, b):
-            reason, chance = (
-                gettext_noop("A vocabulary lists them under different ids"),
-                chance * LISTED_APART_FACTOR,
-            )
+        if is_apart:
+            reason = gettext_noop("A vocabulary lists them under different ids")
+            chance *= LISTED_APART_FACTOR
         elif difference := contrast(terms[a].text, terms[b].text):
-            reason = f"They differ in {difference}"
-        doubts[groups] = Doubt(a, b, _band(cosine, settings), reason, cosine, chance)
-    return list(doubts.values())
+            reason = sys.intern(f"They differ in {difference}")
+        doubts.append(Doubt(a, b, _band(cosine, settings), reason, cosine, chance))
+    return [doubts[position] for position in in_turn.searchsorted(kept)]
 
 
 def still_open(found: Iterable[Doubt], partition: Partition, asked: Iterable[Doubt]) -> list[Doubt]:
     """For each two groups that are apart and not asked about yet, their likeliest pair."""
-    seen, kept = {frozenset(partition.root[row] for row in each[:2]) for each in asked}, []
+
+    def groups(doubt: Doubt) -> frozenset[int]:
+        return frozenset((partition.root[doubt.left], partition.root[doubt.right]))
+
+    kept: dict[frozenset[int], Doubt] = {}
     for doubt in sorted(found, key=lambda doubt: -doubt.chance):
-        groups = frozenset(partition.root[row] for row in doubt[:2])
-        if len(groups) == 2 and groups not in seen:
-            seen.add(groups)
-            kept.append(doubt)
-    return kept
+        if not partition.together(doubt.left, doubt.right):
+            kept.setdefault(groups(doubt), doubt)
+    for doubt in asked if kept else ():
+        kept.pop(groups(doubt), None)
+    return list(kept.values())
 
 
 def automatic_merges(
@@ -93,7 +116,7 @@ def automatic_merges(
 ) -> list[tuple[int, int]]:
     """One pair for each term, or `listed` group of a vocabulary, that the machine added."""
     merges = []
-    for group in partition.groups():
+    for group in sorted(sorted(each) for each in partition.members.values() if len(each) > 1):
         ranked = sorted(
             group,
             key=lambda row: (not terms[row].codes, bool(terms[row].sense), -terms[row].mentions),

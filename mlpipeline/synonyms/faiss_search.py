@@ -2,27 +2,59 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import faiss
 import numpy as np
 
 EXACT_COMPARISONS = 500_000_000
+AT_ONCE = 16_384
+# The vectors are sorted into cells, and each is compared with those in the nearest cells.
+CELLS_PER_ROOT, PROBED_CELLS = 2, 24
+# Four-bit codes find this many times the neighbours wanted, and true cosines choose among them.
+SHORTLIST_FACTOR = 2
+
+
+def _index(vectors: np.ndarray) -> Any:
+    """Unlike a graph index, it is built on all cores and still comes out the same each time."""
+    size, width = vectors.shape
+    codes = width if width % 2 else width // 2
+    layout = f"IVF{int(CELLS_PER_ROOT * size**0.5)},PQ{codes}x4fs"
+    index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
+    index.cp.niter, index.cp.max_points_per_centroid = 6, 40
+    index.pq.cp.niter, index.nprobe = 8, PROBED_CELLS
+    index.train(vectors)
+    index.add(vectors)
+    return index
+
+
+def _best_of(
+    vectors: np.ndarray, queries: np.ndarray, shortlist: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """FAISS's own refining index would copy the vectors."""
+    cosines = np.zeros(shortlist.shape, np.float32)
+    arrays = map(faiss.swig_ptr, (cosines, queries, vectors, shortlist))
+    faiss.fvec_inner_products_by_idx(*arrays, vectors.shape[1], *shortlist.shape)
+    best = np.argsort(np.where(shortlist < 0, np.inf, -cosines), axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(cosines, best, axis=1), np.take_along_axis(shortlist, best, axis=1)
 
 
 def search(folder: Path, count: int) -> None:
-    vectors, queries = np.load(folder / "vectors.npy"), np.load(folder / "queries.npy")
-    exact = len(vectors) * len(queries) <= EXACT_COMPARISONS
-    index = faiss.index_factory(
-        vectors.shape[1], "Flat" if exact else "HNSW16,SQ8", faiss.METRIC_INNER_PRODUCT
+    vectors, rows = np.load(folder / "vectors.npy", mmap_mode="r"), np.load(folder / "queries.npy")
+    index = _index(vectors) if len(vectors) * len(rows) > EXACT_COMPARISONS else None
+    cosines, found = (
+        np.zeros((len(rows), count), np.float32),
+        np.zeros((len(rows), count), np.int64),
     )
-    threads = faiss.omp_get_max_threads()
-    faiss.omp_set_num_threads(1)  # Parallel insertion would make the index differ between runs.
-    index.train(vectors)
-    index.add(vectors)
-    faiss.omp_set_num_threads(threads)
-    if not exact:
-        faiss.ParameterSpace().set_index_parameter(index, "efSearch", max(48, 2 * count))
-    np.save(folder / "found.npy", index.search(vectors[queries], count)[1])
+    for start in range(0, len(rows), AT_ONCE):
+        queries = vectors[rows[part := slice(start, start + AT_ONCE)]]
+        if index is None:
+            result = faiss.knn(queries, vectors, count, faiss.METRIC_INNER_PRODUCT)
+        else:
+            shortlist = index.search(queries, SHORTLIST_FACTOR * count)[1]
+            result = _best_of(vectors, queries, shortlist, count)
+        cosines[part], found[part] = result
+    np.savez(folder / "found.npz", rows=found, cosines=np.where(found < 0, 0, cosines))
 
 
 if __name__ == "__main__":

@@ -1,68 +1,93 @@
 """What the pair scorer sees of two terms: their vectors' surroundings and their wording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from rapidfuzz import fuzz
-from rapidfuzz.distance import JaroWinkler, Levenshtein
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 
 from kg.text.contrasts import contrast, difference, wording
 from kg.text.keys import bag_key
 from mlpipeline.progress import Progress, silent
+from mlpipeline.synonyms.alignment import WordTable, alignment_features
 from mlpipeline.synonyms.candidates import Candidates
-from mlpipeline.synonyms.substitutions import substitution_features
+from mlpipeline.synonyms.substitutions import substitution_features, word_scores
 
 CHUNK = 10_000
 
 Encode = Callable[[Sequence[str]], np.ndarray]
 
 
-def pair_features(
-    texts: Sequence[str],
-    candidates: Candidates,
-    encode: Encode,
-    substitutions: np.ndarray,
-    progress: Progress = silent,
-) -> np.ndarray:
-    """One row for each candidate pair, the same whichever term comes first."""
-    pairs = [(texts[a].lower(), texts[b].lower()) for a, b in candidates.pairs()]
-    words = sorted(
-        {word for text in {t for pair in pairs for t in pair} for word in wording(text).words}
-    )
-    vectors, row_of = encode(words), {word: row for row, word in enumerate(words)}
-    blocks = []
-    for start in range(0, len(pairs), CHUNK):
-        part = slice(start, start + CHUNK)
-        columns: list[Any] = [
-            _surroundings(candidates.where(np.arange(len(pairs))[part])),
-            [_spelling(*pair) + _alignment(*pair, vectors, row_of) for pair in pairs[part]],
-            substitution_features(substitutions, pairs[part]),
-        ]
-        blocks.append(np.hstack(columns, dtype=np.float32))
-        progress(start, len(pairs))
-    return np.vstack(blocks)
+class PairFeatures:
+    """Rows for the candidate pairs at some positions, the same whichever term comes first."""
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        candidates: Candidates,
+        encode: Encode,
+        substitutions: np.ndarray,
+    ) -> None:
+        self.candidates, self.substitutions = candidates, substitutions
+        is_paired = np.zeros(len(texts), bool)
+        is_paired[candidates.left] = is_paired[candidates.right] = True
+        wanted = zip(texts, is_paired, strict=True)
+        self.texts = np.array([text.lower() if paired else "" for text, paired in wanted], object)
+        self.table = WordTable(self.texts)
+        self.vectors = encode(self.table.words.tolist())
+
+    def blocks(self, positions: np.ndarray, progress: Progress = silent) -> Iterator[np.ndarray]:
+        for start in range(0, len(positions), CHUNK):
+            progress(start, len(positions))
+            chosen = self.candidates.where(positions[start : start + CHUNK])
+            pairs = list(zip(self.texts[chosen.left], self.texts[chosen.right], strict=True))
+            columns: list[Any] = [
+                _surroundings(chosen),
+                [_spelling(*pair) for pair in pairs],
+                alignment_features(self.table, self.vectors, chosen.left, chosen.right),
+                substitution_features(self.substitutions, pairs),
+            ]
+            yield np.hstack(columns, dtype=np.float32)
+
+    @cached_property
+    def _word_scores(self) -> np.ndarray:
+        return word_scores(self.substitutions, self.table.words)
+
+    def quick(self, positions: np.ndarray) -> np.ndarray:
+        """Fewer features, that need no step in Python for each pair."""
+        chosen, table = self.candidates.where(positions), self.table
+        left, right = chosen.left, chosen.right
+        a, b = table.differences(left, right)
+        counts = np.diff(a.indptr), np.diff(b.indptr)
+        return np.column_stack(
+            [
+                _surroundings(chosen),
+                np.minimum(*counts),
+                np.maximum(*counts),
+                table.has.indptr[left + 1] - table.has.indptr[left] - counts[0],
+                table.designators[left] != table.designators[right],
+                (a + b) @ self._word_scores,
+                cpdist(self.texts[left], self.texts[right], scorer=fuzz.ratio),
+            ]
+        )
 
 
 def _surroundings(c: Candidates) -> np.ndarray:
     """A synonym stands out from a term's other neighbours; a sibling is one of a crowd."""
-    sides = []
+    sides, cosine = [], c.cosine
     for rows in (c.left, c.right):
-        around, cosine = c.neighbour_cosines[rows], c.cosine[:, None]
-        rank = (around > cosine + 1e-6).sum(axis=1, keepdims=True)
-        following = np.where(around < cosine - 1e-6, around, 0).max(axis=1, keepdims=True)
-        crowd = [
-            around[:, :1],
-            around[:, 1:2],
-            around[:, 2:6].mean(1, keepdims=True),
-            around[:, -1:],
-        ]
-        sides.append(np.hstack([rank, cosine - following, *(cosine - level for level in crowd)]))
-    shared = [
-        (c.neighbours[c.left, :k, None] == c.neighbours[c.right, None, :k]).sum(axis=(1, 2))
-        for k in (3, 8)
-    ]
-    return np.column_stack([c.cosine, np.minimum(*sides), np.maximum(*sides), *shared])
+        around = c.neighbour_cosines[rows].T.copy()  # Sums over long rows are far quicker.
+        rank = (around > cosine + 1e-6).sum(axis=0, dtype=np.float32)
+        following = np.where(around < cosine - 1e-6, around, 0).max(axis=0)
+        crowd = [following, around[0], around[1], around[2:6].mean(axis=0), around[-1]]
+        sides.append(np.array([rank, *(cosine - level for level in crowd)]))
+    left, right = (c.neighbours[rows, :8].T.astype(np.int32, "C") for rows in (c.left, c.right))
+    is_shared = left[:, None] == right
+    shared = [is_shared[:k, :k].sum(axis=(0, 1), dtype=np.uint8) for k in (3, 8)]
+    return np.vstack([cosine, np.minimum(*sides), np.maximum(*sides), *shared]).T
 
 
 def _spelling(left: str, right: str) -> list[float]:
@@ -84,22 +109,3 @@ def _spelling(left: str, right: str) -> list[float]:
         wording(left).designators != wording(right).designators,
         bool(contrast(left, right)),
     ]
-
-
-def _alignment(left: str, right: str, vectors: np.ndarray, row_of: dict[str, int]) -> list[float]:
-    """How well each word that one term lacks is matched by some word of the other."""
-    a, b = map(sorted, difference(left, right))
-    sides, sums = [], []
-    # Sorted: a set's order differs between processes, and with it the rounding.
-    for own, other in ((a, sorted(wording(right).words)), (b, sorted(wording(left).words))):
-        mine = vectors[[row_of[word] for word in own]]
-        sums.append(mine.sum(axis=0))
-        if not own or not other:
-            sides.append((1.0, 1.0, 1.0))
-            continue
-        best = (mine @ vectors[[row_of[word] for word in other]].T).max(axis=1).tolist()
-        spelled = min(max(JaroWinkler.similarity(word, o) for o in other) for word in own)
-        sides.append((min(best), sum(best) / len(best), spelled))
-    norms = float(sums[0] @ sums[0] * (sums[1] @ sums[1])) ** 0.5
-    phrase = float(sums[0] @ sums[1]) / norms if norms else -1.0
-    return [*map(min, *sides, strict=True), *map(max, *sides, strict=True), phrase]

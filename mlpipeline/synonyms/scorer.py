@@ -9,7 +9,8 @@ import numpy as np
 
 from mlpipeline.progress import Progress, silent
 from mlpipeline.synonyms.candidates import LOWEST_COSINE, Candidates
-from mlpipeline.synonyms.features import Encode, pair_features
+from mlpipeline.synonyms.features import Encode, PairFeatures
+from mlpipeline.synonyms.screening import screened_chances
 
 FEWEST_OF_EACH_CLASS = 50
 
@@ -55,8 +56,14 @@ class Scorer:
     ) -> np.ndarray:
         if not can_fit(self.truth) or not len(candidates.left):
             return rough_chances(candidates.cosine)
-        features = pair_features(texts, candidates, encode, self.substitutions, progress)
-        return fit_trees(self.features, self.truth).predict_proba(features)[:, 1]
+        features = PairFeatures(texts, candidates, encode, self.substitutions)
+        trees = fit_trees(self.features, self.truth)
+
+        def chances_of(positions: np.ndarray) -> np.ndarray:
+            blocks = features.blocks(positions, progress)
+            return np.concatenate([[], *(trees.predict_proba(block)[:, 1] for block in blocks)])
+
+        return screened_chances(len(candidates.left), chances_of, features.quick)
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(

@@ -1,8 +1,8 @@
 """Which rewordings keep a term's meaning, learned from the vocabulary: 'kidney' for 'renal'."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice, product, starmap
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,17 @@ STEM_LENGTH = 6
 Pairs = Sequence[tuple[str, str]]
 
 
+def _word_clues(word: str) -> tuple[str, ...]:
+    return f"word {word}", f"stem {word[:STEM_LENGTH]}", f"ending {word[-4:]}"
+
+
 def _clues(left: str, right: str) -> Iterator[str]:
     a, b = sorted(sorted(side) for side in difference(left, right))
     yield f"shape {min(len(a), 4)} {min(len(b), 4)}"
     yield f"whole {a} {b}"
     for side, other in ((a, b), (b, a)):
         for word in side:
-            yield f"word {word}"
-            yield f"stem {word[:STEM_LENGTH]}"
-            yield f"ending {word[-4:]}"
+            yield from _word_clues(word)
             if not other:
                 yield f"added {word}"
     if len(a) * len(b) <= MAX_CROSSED_WORDS:
@@ -38,11 +40,11 @@ def _clues(left: str, right: str) -> Iterator[str]:
                 yield f"endings {one[-3:]} {two[-3:]}"
 
 
-def _hashed(pairs: Pairs) -> Any:
+def _hashed(clues: Iterable[Iterable[str]]) -> Any:
     from sklearn.feature_extraction import FeatureHasher
 
     hasher = FeatureHasher(BUCKETS, input_type="string", alternate_sign=False)
-    return hasher.transform(_clues(left, right) for left, right in pairs)
+    return hasher.transform(clues)
 
 
 def learn_substitutions(
@@ -63,7 +65,7 @@ def learn_substitutions(
     different = [(a, b) for a, b in near if labels[a] != labels[b]]
     weights = np.zeros((3, BUCKETS), dtype=np.float32)
     if same and different:
-        clues = _hashed([(texts[a], texts[b]) for a, b in same + different])
+        clues = _hashed(_clues(texts[a], texts[b]) for a, b in same + different)
         truth = np.arange(clues.shape[0]) < len(same)
         used = np.unique(clues.indices)
         model = LogisticRegression(solver="newton-cg", tol=1e-6).fit(clues[:, used], truth)
@@ -72,8 +74,13 @@ def learn_substitutions(
     return weights
 
 
+def word_scores(weights: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """What each word adds to a pair's score when only one of the terms has it."""
+    return _hashed(map(_word_clues, words)) @ weights[0] if len(words) else np.zeros(0)
+
+
 def substitution_features(weights: np.ndarray, pairs: Pairs) -> np.ndarray:
-    clues = _hashed(pairs)
+    clues = _hashed(starmap(_clues, pairs))
     score, in_same, in_different = weights
     odds = np.log((in_same + 0.5) / (in_different + 1.5)) * (in_same + in_different > 0)
     starts, values = clues.indptr[:-1], odds[clues.indices]

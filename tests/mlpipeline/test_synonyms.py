@@ -160,4 +160,4 @@ def test_packing_terms_into_rows_does_not_change_their_vectors(tiny_model):
     encoder = Encoder(tiny_model)
     texts = [name for names in samples.DISEASES.values() for name in names] + ["x y z " * 20]
     packed = encoder.forward_packed(encoder.tokenize(texts)).detach().numpy()
-    assert np.allclose(packed, encoder.encode(texts), atol=1e-5)
+    assert np.allclose(packed, encoder.forward(encoder.tokenize(texts)).detach(), atol=1e-5)

@@ -1,1 +1,1 @@
-"""The speed of encoding, searching, grouping and matching terms."""
+"""Benchmarks of what is done to terms."""

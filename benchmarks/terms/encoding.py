@@ -40,7 +40,7 @@ def measure(prepared, options):
     from mlpipeline import pretrained
     from mlpipeline.synonyms.encoder import Encoder
 
-    names = prepared.real.filter("embedded")["text"].sample(options.encoded, seed=0, shuffle=True)
+    names = prepared.real_names(options.encoded)
     texts = [name.lower() for name in names]
     encoder, peer = Encoder(prepared.encoder_folder), _sentence_transformer(prepared.encoder_folder)
     trial = texts[: round(TRIAL_SHARE * len(texts))]

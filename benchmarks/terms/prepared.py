@@ -48,6 +48,13 @@ def spliced(names, count):
     return made
 
 
+def _with_embedded(table):
+    """Acronyms, ambiguous names and variants of another name get no vector."""
+    terms = [Term(*row) for row in table.select("text", "sense", "codes").iter_rows()]
+    rows = representatives(terms, certain_groups(terms))
+    return table.with_columns(embedded=pl.row_index().is_in(rows))
+
+
 class Prepared:
     def __init__(self, folder):
         self.folder, self.store = folder, Store(folder / "artifacts")
@@ -85,22 +92,39 @@ class Prepared:
 
     @cached_property
     def real(self):
-        """Every listed term, with its ids, and whether it gets a vector."""
+        """Every listed term, with its ids."""
 
         def make():
             seeds = self._through(self.vocabulary, "seeds")["seeds"].table("seeds")
-            seeds = seeds.select("text", "sense", "codes")
-            terms = [Term(*row) for row in seeds.iter_rows()]
-            embedded = representatives(terms, certain_groups(terms))
-            return seeds.with_columns(embedded=pl.row_index().is_in(embedded))
+            return _with_embedded(seeds.select("text", "sense", "codes"))
 
         return self._kept("real", make)
 
-    def generated(self, count):
-        def make():
-            return pl.DataFrame({"text": spliced(self.real["text"].to_list(), count)})
+    def _real_share(self, share):
+        """Whole concepts, so that a term keeps its synonyms."""
+        codes = self.real["codes"].list.first().list.last().fill_null("")
+        return self.real.filter([zlib.crc32(c[::-1].encode()) < share * 2**32 for c in codes])
 
-        return self._kept(f"generated-{count}", make)["text"]
+    def real_names(self, count):
+        drawn = self._real_share(1.05 * count / self.real["embedded"].sum()).filter("embedded")
+        return drawn["text"].sample(min(count, len(drawn)), seed=0, shuffle=True).to_list()
+
+    def terms(self, count):
+        """Real terms, in the share that they have of a million, and generated ones with no ids."""
+
+        def make():
+            real = _with_embedded(self._real_share(count / 1_000_000))
+            names = spliced(real["text"].to_list(), count - real["embedded"].sum())
+            made = pl.DataFrame({"text": names}).with_columns(
+                sense=pl.lit(""), codes=pl.lit([], real["codes"].dtype), embedded=True
+            )
+            both = real.with_columns(generated=False), made.with_columns(generated=True)
+            return _with_embedded(pl.concat(both))
+
+        return self._kept(f"terms-{count}", make)
+
+    def embedded(self, count):
+        return self.terms(count).filter("embedded")["text"].to_list()
 
     def vectors(self, texts):
         """A file of the texts' vectors. Hashing the names takes a moment, encoding them minutes."""

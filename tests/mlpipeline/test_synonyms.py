@@ -161,3 +161,16 @@ def test_packing_terms_into_rows_does_not_change_their_vectors(tiny_model):
     texts = [name for names in samples.DISEASES.values() for name in names] + ["x y z " * 20]
     packed = encoder.forward_packed(encoder.tokenize(texts)).detach().numpy()
     assert np.allclose(packed, encoder.forward(encoder.tokenize(texts)).detach(), atol=1e-5)
+
+
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+def test_a_terms_vector_is_the_models_whatever_else_is_encoded(tiny_model, monkeypatch, pooling):
+    monkeypatch.setattr("mlpipeline.synonyms.encoder.TERMS_AT_ONCE", 7)
+    encoder = Encoder(tiny_model)
+    encoder.pooling = pooling
+    texts = [name for names in samples.DISEASES.values() for name in names] + ["x y z " * 20, ""]
+    plain, together = encoder.forward(encoder.tokenize(texts)).detach(), encoder.encode(texts)
+    assert np.allclose(together, plain, atol=2e-3)
+    assert np.allclose(together, [encoder.encode([text])[0] for text in texts], atol=1e-6)
+    monkeypatch.setattr("mlpipeline.pretrained.has_bfloat16", lambda: False)
+    assert np.allclose(encoder.encode(texts), plain, atol=1e-5)

@@ -1,4 +1,4 @@
-"""The stages neighbours, pairs and grouping, in a process of their own, given the terms' vectors."""
+"""The stages neighbours, pairs and grouping, in a process of their own, given the vectors."""
 
 import multiprocessing
 import os

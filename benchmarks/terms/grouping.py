@@ -29,7 +29,7 @@ PAIRS_RESCORED = 100_000
 
 
 def _run_stages(folder, store, made):
-    prepared, seconds = Prepared(folder), {}
+    prepared, times = Prepared(folder), {}
     prepared.models = made
 
     def kept_vectors(context, texts):
@@ -37,10 +37,13 @@ def _run_stages(folder, store, made):
 
     with patch.object(concepts, "_vectors", kept_vectors):
         for name in TIMED_STAGES:
-            seconds[name], (made[name], _) = timed(
+            before = sum(os.times()[:4])
+            seconds, (made[name], _) = timed(
                 STAGES[name].obtain, store, made, prepared.settings, silent
             )
-    return made, seconds, sum(os.times()[:4])
+            used = sum(os.times()[:4]) - before
+            times[name] = {"seconds": round(seconds, 1), "cpu_seconds": round(used, 1)}
+    return made, times
 
 
 def _resident_bytes():
@@ -95,17 +98,16 @@ def measure(prepared, options):
             while not running.done():
                 peak = max(peak, _resident_bytes())
                 time.sleep(SAMPLING_SECONDS)
-            made, seconds, cpu_seconds = running.result()
+            made, times = running.result()
         with np.load(made["neighbours"].folder / "candidates.npz") as arrays:
             candidates = Candidates(**arrays)
         return {
             "terms": len(terms),
             "embedded": len(texts),
             "generated": int(terms["generated"].sum()),
-            "seconds": round(sum(seconds.values())),
-            "cpu_seconds": round(cpu_seconds),
+            "seconds": round(sum(each["seconds"] for each in times.values())),
             "peak_gb": round(peak / 1e9, 2),
-            "stages": {n: {"seconds": round(seconds[n])} | made[n].report for n in TIMED_STAGES},
+            "stages": {n: times[n] | made[n].report for n in TIMED_STAGES},
             "recall": recall(np.load(vectors, mmap_mode="r"), candidates),
             "screening": _lost_to_screening(made, candidates, texts),
         }

@@ -1,6 +1,7 @@
 """The FAISS side of `neighbours`, run as a program: FOLDER COUNT."""
 
 import sys
+from math import gcd
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,20 @@ import numpy as np
 EXACT_COMPARISONS = 500_000_000
 AT_ONCE = 16_384
 # The vectors are sorted into cells, and each is compared with those in the nearest cells.
-CELLS_PER_ROOT, PROBED_CELLS = 2, 24
+CELLS_PER_ROOT, PROBES_PER_ROOT, FEWEST_PROBES = 3, 1.1, 40
 # Four-bit codes find this many times the neighbours wanted, and true cosines choose among them.
-SHORTLIST_FACTOR = 2
+NUMBERS_PER_CODE, SHORTLIST_FACTOR = 4, 4
 
 
 def _index(vectors: np.ndarray) -> Any:
     """Unlike a graph index, it is built on all cores and still comes out the same each time."""
     size, width = vectors.shape
-    codes = width if width % 2 else width // 2
+    codes = width // gcd(width, NUMBERS_PER_CODE)
     layout = f"IVF{int(CELLS_PER_ROOT * size**0.5)},PQ{codes}x4fs"
     index = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
     index.cp.niter, index.cp.max_points_per_centroid = 6, 40
-    index.pq.cp.niter, index.nprobe = 8, PROBED_CELLS
+    index.pq.cp.niter = 8
+    index.nprobe = max(int(PROBES_PER_ROOT * index.nlist**0.5), FEWEST_PROBES)
     index.train(vectors)
     index.add(vectors)
     return index

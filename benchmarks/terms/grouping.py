@@ -17,6 +17,7 @@ from benchmarks.harness import timed
 from benchmarks.terms.neighbours import recall
 from benchmarks.terms.prepared import Prepared
 from mlpipeline.artifacts import Store
+from mlpipeline.making import Maker
 from mlpipeline.progress import silent
 from mlpipeline.stages import STAGES, concepts, tables
 from mlpipeline.synonyms import screening
@@ -39,7 +40,7 @@ def _run_stages(folder, store, made):
         for name in TIMED_STAGES:
             before = sum(os.times()[:4])
             seconds, (made[name], _) = timed(
-                STAGES[name].obtain, store, made, prepared.settings, silent
+                Maker(store, prepared.settings).obtain, STAGES[name], made, silent, {}
             )
             used = sum(os.times()[:4]) - before
             times[name] = {"seconds": round(seconds, 1), "cpu_seconds": round(used, 1)}

@@ -13,6 +13,7 @@ from kg.readers.vocabularies import read_vocabulary
 from kg.text.keys import MAX_TERM_LENGTH, bag_key
 from mlpipeline import config
 from mlpipeline.artifacts import Store
+from mlpipeline.making import Maker
 from mlpipeline.progress import silent
 from mlpipeline.stages import STAGES, tables
 from mlpipeline.synonyms.certain import Term, certain_groups, is_comparable, representatives
@@ -73,7 +74,7 @@ class Prepared:
         }
         made = {name: self.store.add_table(name, table) for name, table in sources.items()}
         for name in stages:
-            made[name], _ = STAGES[name].obtain(self.store, made, self.settings, silent)
+            made[name], _ = Maker(self.store, self.settings).obtain(STAGES[name], made, silent, {})
         return made
 
     @cached_property

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from kg.graph.partition import Partition
 from mlpipeline.artifacts import Artifact, Report
-from mlpipeline.progress import Progress, silent
 from mlpipeline.stages import Context, tables
+from mlpipeline.stages.encoding import encoded
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
@@ -20,7 +22,6 @@ from mlpipeline.synonyms.certain import (
     roots_of,
     vocabulary_groups,
 )
-from mlpipeline.synonyms.features import Encode
 from mlpipeline.synonyms.grouping import merge_components, merge_likely
 from mlpipeline.synonyms.scorer import Scorer, rough_chances
 
@@ -39,11 +40,8 @@ def terms_of(context: Context) -> list[Term]:
     ]
 
 
-def _encoder(context: Context, progress: Progress = silent) -> Encode:
-    from mlpipeline.synonyms.encoder import Encoder
-
-    model = Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER)
-    return lambda texts: model.encode(texts, progress)
+def _model(context: Context) -> Path:
+    return context.inputs["encoder"].folder / tables.MODEL_FOLDER
 
 
 def _array(neighbours: Artifact, name: str) -> np.ndarray:
@@ -62,12 +60,12 @@ def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
         known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
         row_of = {text: row for row, text in enumerate(known)}
     new = [text for text in texts if text not in row_of]
-    encoded = _encoder(context, context.progress)(new)
+    fresh = encoded(context, _model(context), new)
     if not earlier or len(new) == len(texts):
-        return encoded, len(new)
+        return fresh, len(new)
     sources = np.array([row_of.get(text, -1) for text in texts])
     vectors = _array(earlier, "vectors")[sources]
-    vectors[sources < 0] = encoded
+    vectors[sources < 0] = fresh
     return vectors, len(new)
 
 
@@ -82,11 +80,11 @@ def _compared(context: Context) -> list[str]:
 
 def neighbours(context: Context) -> Report:
     texts = _compared(context)
-    vectors, encoded = _vectors(context, texts)
+    vectors, new = _vectors(context, texts)
     np.save(context.output / "vectors.npy", vectors)
     candidates = find_candidates(vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    return {"terms compared": len(texts), "encoded": encoded, "close pairs": len(candidates.left)}
+    return {"terms compared": len(texts), "encoded": new, "close pairs": len(candidates.left)}
 
 
 def pairs(context: Context) -> Report:
@@ -99,7 +97,7 @@ def pairs(context: Context) -> Report:
     chances[scored] = Scorer.load(context.inputs["scorer"].folder).chances(
         [terms[row].text for row in rows],
         everything.where(scored),
-        _encoder(context),
+        partial(encoded, context, _model(context)),
         context.progress,
     )
     np.savez(

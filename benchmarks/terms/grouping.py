@@ -26,7 +26,7 @@ from mlpipeline.synonyms.scorer import Scorer
 
 TIMED_STAGES = ("neighbours", "pairs", "grouping")
 SAMPLING_SECONDS = 0.1
-PAIRS_RESCORED = 100_000
+PAIRS_RESCORED = 50_000
 
 
 def _run_stages(folder, store, made):
@@ -67,14 +67,14 @@ def _lost_to_screening(made, candidates, texts):
     encode = Encoder(made["encoder"].folder / tables.MODEL_FOLDER).encode
     full = Scorer.load(made["scorer"].folder).chances(texts, candidates.where(drawn), encode)
     lowest = {
-        "queued": screening.WORTH_SCORING,
-        "merged": made["grouping"].report.get("threshold", 1),
+        "likely": screening.WORTH_SCORING,
+        "above_the_merge_threshold": made["grouping"].report.get("threshold", 1),
     }
     return {
         "pairs_rescored": len(drawn),
         "share_scored_in_full": round(np.isclose(given, full).mean(), 3),
     } | {
-        f"could_be_{name}": {
+        name: {
             "pairs": int((full >= chance).sum()),
             "lost": int(((full >= chance) & (given < chance)).sum()),
         }

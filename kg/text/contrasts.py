@@ -121,10 +121,11 @@ def contrast(left: str, right: str) -> str:
         return "the order of their numbers or sides"
     if differing & _SIDES:
         return "laterality"
-    for one, other in ((only_left, only_right), (only_right, only_left)):
-        for reason, raised, lowered in _OPPOSITES:
-            if any(map(raised.search, one)) and any(map(lowered.search, other)):
-                return reason
+    if any(map(_is_raised, differing)):
+        for one, other in ((only_left, only_right), (only_right, only_left)):
+            for reason, raised, lowered in _OPPOSITES:
+                if any(map(raised.search, one)) and any(map(lowered.search, other)):
+                    return reason
     if _negates(only_left, only_right) != _negates(only_right, only_left):
         return "negation"
     return "a symbol" if _symbols_differ(wording(left), wording(right)) else ""
@@ -140,7 +141,16 @@ def _symbols_differ(a: Wording, b: Wording) -> bool:
     )
 
 
+@lru_cache(REMEMBERED_WORDS)
+def _is_raised(word: str) -> bool:
+    return any(raised.search(word) for _, raised, _ in _OPPOSITES)
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _negated_by(word: str) -> tuple[str, ...]:
+    rests = (word.removeprefix(prefix) for prefix in _NEGATING_PREFIXES if word.startswith(prefix))
+    return tuple(rest for rest in rests if len(rest) > 3)
+
+
 def _negates(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one & _NEGATIONS) or any(
-        prefix + word in one for word in other if len(word) > 3 for prefix in _NEGATING_PREFIXES
-    )
+    return bool(one & _NEGATIONS) or not all(map(other.isdisjoint, map(_negated_by, one)))

@@ -1,7 +1,9 @@
 """The stages that find each term's neighbours and group the terms into concepts."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +29,16 @@ from mlpipeline.synonyms.scorer import Scorer, rough_chances
 
 # Such pairs are many and are never merged, so those below this cosine get only a rough chance.
 SCORED_THOUGH_LISTED_APART = 0.7
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """These stages make millions of objects and no cycles, which Python would look for in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def terms_of(context: Context) -> list[Term]:
@@ -78,6 +90,7 @@ def _compared(context: Context) -> list[str]:
     return [terms[row].text for row in rows]
 
 
+@_uncollected()
 def neighbours(context: Context) -> Report:
     texts = _compared(context)
     vectors, new = _vectors(context, texts)
@@ -87,6 +100,7 @@ def neighbours(context: Context) -> Report:
     return {"terms compared": len(texts), "encoded": new, "close pairs": len(candidates.left)}
 
 
+@_uncollected()
 def pairs(context: Context) -> Report:
     """All of grouping that no setting changes, so that a new threshold is quick."""
     found, terms = context.inputs["neighbours"], terms_of(context)
@@ -134,6 +148,7 @@ def _threshold(context: Context) -> Report:
     }
 
 
+@_uncollected()
 def grouping(context: Context) -> Report:
     settings, found, terms = context.settings, context.inputs["neighbours"], terms_of(context)
     rows, everything = _array(found, "rows"), _candidates(found)

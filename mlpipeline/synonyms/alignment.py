@@ -62,8 +62,10 @@ def _best_matches(own: Any, other: Any, words: np.ndarray, vectors: np.ndarray) 
     # A row for each own word, holding the other term's words.
     against = other[matched.repeat(counts)]
     mine, theirs = own.indices.repeat(np.diff(against.indptr)), against.indices
-    meant = np.maximum.reduceat(cosines(vectors, mine, theirs), against.indptr[:-1])
-    spelled = cpdist(words[mine], words[theirs], scorer=JaroWinkler.similarity)
+    distinct, which = np.unique(mine.astype(np.int64) * len(words) + theirs, return_inverse=True)
+    mine, theirs = np.divmod(distinct, len(words))
+    meant = np.maximum.reduceat(cosines(vectors, mine, theirs)[which], against.indptr[:-1])
+    spelled = cpdist(words[mine], words[theirs], scorer=JaroWinkler.similarity)[which]
     result[matched, 0] = np.minimum.reduceat(meant, firsts)
     result[matched, 1] = np.add.reduceat(meant, firsts) / counts
     result[matched, 2] = np.minimum.reduceat(

@@ -11,11 +11,11 @@ from scipy.special import expit, logit
 FEWEST_PAIRS = 300_000
 SAMPLE, SAMPLE_FOR_CUTOFF = 60_000, 20_000
 # Of the sampled pairs that the scorer gives this chance or more, this share gets through.
-WORTH_SCORING, SHARE_KEPT = 0.1, 0.99
-# So no guess is high enough to merge a pair, or by default to queue it.
-HIGHEST_GUESS = 0.05
+WORTH_SCORING, SHARE_KEPT = 0.5, 0.99
+# So a guess may order the queue's tail, but is never high enough to merge a pair.
+HIGHEST_GUESS = 0.25
 # Logits beyond these matter to nobody, and would draw the small model's effort.
-CHANCES_TOLD_APART = 0.001, 0.5
+CHANCES_TOLD_APART = 0.01, 0.9
 
 # From the positions of some pairs to a value, or a row, for each.
 OfPairs = Callable[[np.ndarray], np.ndarray]

@@ -7,7 +7,6 @@ import numpy as np
 from benchmarks.harness import timed
 
 BATCH_SIZES = (16, 32, 64, 128, 256, 512)
-TRIAL_SHARE = 0.25
 
 
 def _sentence_transformer(folder):
@@ -43,11 +42,10 @@ def measure(prepared, options):
     names = prepared.real_names(options.encoded)
     texts = [name.lower() for name in names]
     encoder, peer = Encoder(prepared.encoder_folder), _sentence_transformer(prepared.encoder_folder)
-    trial = texts[: round(TRIAL_SHARE * len(texts))]
-    peer(trial[:200], 32)
-    trials = {size: round(timed(peer, trial, size)[0], 2) for size in BATCH_SIZES}
-    best = min(trials, key=trials.get)
-    theirs, reference = timed(peer, texts, best)
+    peer(texts[:200], 32)
+    encoder.encode(texts[:200])
+    trials = {size: timed(peer, texts, size) for size in BATCH_SIZES}
+    theirs, reference = min(trials.values(), key=lambda trial: trial[0])
     ours, vectors = timed(encoder.encode, texts)
     with patch("mlpipeline.pretrained.has_bfloat16", return_value=False):
         in_float32, unrounded = timed(encoder.encode, texts)
@@ -58,7 +56,7 @@ def measure(prepared, options):
         "threads": torch.get_num_threads(),
         "termloom_terms_per_second": round(len(texts) / ours),
         "sentence_transformers_terms_per_second": round(len(texts) / theirs),
-        "its_trial_seconds_by_batch_size": trials,
+        "its_seconds_by_batch_size": {size: round(own[0], 1) for size, own in trials.items()},
         "times_as_fast": round(theirs / ours, 2),
         "against_its_vectors": _moves(vectors, reference),
         "among_other_terms": _moves(encoder.encode(texts[::7]), vectors[::7]),

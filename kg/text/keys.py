@@ -7,6 +7,7 @@ from functools import lru_cache
 MAX_TERM_LENGTH = 300
 LONGEST_ACRONYM = 5
 LONGEST_SYMBOL = 8
+REMEMBERED_WORDS = 200_000
 
 PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -16,6 +17,7 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _HAN = re.compile(f"[{HAN}]")
 IN_A_WORD = re.compile(rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_INNER_CAPITAL = re.compile("[A-Z](?<=[a-zA-Z].)")
 _POSSESSIVE = re.compile(r"(?<=[a-zA-Z])'s\b")
 _GREEK = "α-ω"
 # Signs and primes tell chemicals, genotypes and cell types apart: (+)-, p53+/-, 3', N'.
@@ -46,7 +48,7 @@ _BRITISH = [
 
 def language_of(text: str) -> str:
     """Chinese text is full of Latin names, so a modest share of Han characters decides."""
-    return "zh" if len(_HAN.findall(text)) > 0.1 * len(text) else "en"
+    return "zh" if not text.isascii() and len(_HAN.findall(text)) > 0.1 * len(text) else "en"
 
 
 def tidy(text: str) -> str:
@@ -55,9 +57,12 @@ def tidy(text: str) -> str:
 
 def term_key(text: str) -> str:
     """Spellings with one key are one term. Case survives only where it carries meaning."""
-    text = tidy(unicodedata.normalize("NFKC", text)).translate(PUNCTUATION)
+    is_ascii = text.isascii()
+    text = tidy(text if is_ascii else unicodedata.normalize("NFKC", text).translate(PUNCTUATION))
     if len(text) <= 2:
         return text
+    if is_ascii and (text.islower() or not _INNER_CAPITAL.search(text)):
+        return text.lower()
     if text.isupper() and " " in text and sum(map(len, _LETTERS.findall(text))) > 8:
         return text.lower()
     return _LETTERS.sub(_fold_word, text)
@@ -92,11 +97,16 @@ def singular(word: str) -> str:
 
 def cased_words(text: str) -> list[str]:
     """Singular words and numbers without punctuation. Symbols keep their case and their S."""
-    key = _POSSESSIVE.sub("", term_key(text))
-    return [
-        _singular_word(match[0], is_numbered=key[match.end() : match.end() + 1].isdigit())
-        for match in _WORD.finditer(key)
-    ]
+    return [word for piece in term_key(text).split() for word in _words_in(piece)]
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _words_in(piece: str) -> tuple[str, ...]:
+    piece = _POSSESSIVE.sub("", piece)
+    return tuple(
+        _singular_word(match[0], is_numbered=piece[match.end() : match.end() + 1].isdigit())
+        for match in _WORD.finditer(piece)
+    )
 
 
 def _singular_word(word: str, is_numbered: bool) -> str:
@@ -114,10 +124,14 @@ def variant_key(text: str) -> str:
 
     It is stored as the sense of abbreviations, so a change to it needs a migration.
     """
-    key = " ".join(cased_words(text))
+    return " ".join(map(_american, cased_words(text)))
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _american(word: str) -> str:
     for pattern, american in _BRITISH:
-        key = pattern.sub(american, key)
-    return key
+        word = pattern.sub(american, word)
+    return word
 
 
 @lru_cache(maxsize=200_000)

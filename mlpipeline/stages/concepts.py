@@ -1,26 +1,44 @@
 """The stages that find each term's neighbours and group the terms into concepts."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from kg.graph.partition import Partition
 from mlpipeline.artifacts import Artifact, Report
-from mlpipeline.progress import Progress, silent
 from mlpipeline.stages import Context, tables
 from mlpipeline.stages.encoding import encoded
 from mlpipeline.synonyms import doubts
 from mlpipeline.synonyms.calibration import Point, choose_threshold
 from mlpipeline.synonyms.candidates import Candidates, find_candidates
-from mlpipeline.synonyms.certain import Term, certain_groups, representatives, vocabulary_groups
-from mlpipeline.synonyms.features import Encode
+from mlpipeline.synonyms.certain import (
+    Term,
+    certain_groups,
+    representatives,
+    roots_of,
+    vocabulary_groups,
+)
 from mlpipeline.synonyms.grouping import merge_components, merge_likely
 from mlpipeline.synonyms.scorer import Scorer, rough_chances
 
 # Such pairs are many and are never merged, so those below this cosine get only a rough chance.
 SCORED_THOUGH_LISTED_APART = 0.7
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """These stages make millions of objects and no cycles, which Python would look for in vain."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def terms_of(context: Context) -> list[Term]:
@@ -34,16 +52,12 @@ def terms_of(context: Context) -> list[Term]:
     ]
 
 
-def _encoder(context: Context, progress: Progress = silent) -> Encode:
-    from mlpipeline.synonyms.encoder import Encoder
-
-    model = Encoder(context.inputs["encoder"].folder / tables.MODEL_FOLDER)
-    return lambda texts: model.encode(texts, progress)
+def _model(context: Context) -> Path:
+    return context.inputs["encoder"].folder / tables.MODEL_FOLDER
 
 
 def _array(neighbours: Artifact, name: str) -> np.ndarray:
-    with np.load(neighbours.folder / "vectors.npz") as arrays:
-        return arrays[name]
+    return np.load(neighbours.folder / f"{name}.npy", mmap_mode="r" if name == "vectors" else None)
 
 
 def _candidates(neighbours: Artifact) -> Candidates:
@@ -53,38 +67,51 @@ def _candidates(neighbours: Artifact) -> Candidates:
 
 def _vectors(context: Context, texts: Sequence[str]) -> tuple[np.ndarray, int]:
     """Also how many had to be encoded."""
-    model, earlier = context.inputs["encoder"].folder / tables.MODEL_FOLDER, context.earlier
-    encode = partial(encoded, context, model)
-    if not earlier:
-        return encode(texts), len(texts)
-    known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
-    new = sorted(set(texts) - set(known))
-    row_of = {text: row for row, text in enumerate([*known, *new])}
-    vectors = np.concatenate([_array(earlier, "vectors"), encode(new)])
-    return vectors[[row_of[text] for text in texts]], len(new)
+    earlier, row_of = context.earlier, {}
+    if earlier:
+        known = earlier.input("discovery").table("terms")["text"].gather(_array(earlier, "rows"))
+        row_of = {text: row for row, text in enumerate(known)}
+    new = [text for text in texts if text not in row_of]
+    fresh = encoded(context, _model(context), new)
+    if not earlier or len(new) == len(texts):
+        return fresh, len(new)
+    sources = np.array([row_of.get(text, -1) for text in texts])
+    vectors = _array(earlier, "vectors")[sources]
+    vectors[sources < 0] = fresh
+    return vectors, len(new)
 
 
-def neighbours(context: Context) -> Report:
+def _compared(context: Context) -> list[str]:
+    """Writes the certain groups, and the rows of the terms that get a vector."""
     terms = terms_of(context)
-    rows = np.array(representatives(terms, certain_groups(terms)), dtype=np.int64)
-    vectors, new = _vectors(context, [terms[row].text for row in rows])
+    rows = representatives(terms, partition := certain_groups(terms))
+    np.save(context.output / "certain.npy", roots_of(partition))
+    np.save(context.output / "rows.npy", np.array(rows, dtype=np.int64))
+    return [terms[row].text for row in rows]
+
+
+@_uncollected()
+def neighbours(context: Context) -> Report:
+    texts = _compared(context)
+    vectors, new = _vectors(context, texts)
+    np.save(context.output / "vectors.npy", vectors)
     candidates = find_candidates(vectors)
-    np.savez(context.output / "vectors.npz", rows=rows, vectors=vectors)
     np.savez(context.output / "candidates.npz", **vars(candidates))
-    return {"terms compared": len(rows), "encoded": new, "close pairs": len(candidates.left)}
+    return {"terms compared": len(texts), "encoded": new, "close pairs": len(candidates.left)}
 
 
+@_uncollected()
 def pairs(context: Context) -> Report:
     """All of grouping that no setting changes, so that a new threshold is quick."""
     found, terms = context.inputs["neighbours"], terms_of(context)
-    rows, everything, partition = _array(found, "rows"), _candidates(found), certain_groups(terms)
-    separate, listed_apart = doubts.unsettled(partition, rows, everything)
+    rows, everything = _array(found, "rows"), _candidates(found)
+    separate, listed_apart = doubts.unsettled(_certain(terms, found), rows, everything)
     scored = separate & (~listed_apart | (everything.cosine >= SCORED_THOUGH_LISTED_APART))
     chances = rough_chances(everything.cosine).astype(np.float64)
     chances[scored] = Scorer.load(context.inputs["scorer"].folder).chances(
         [terms[row].text for row in rows],
         everything.where(scored),
-        _encoder(context),
+        partial(encoded, context, _model(context)),
         context.progress,
     )
     np.savez(
@@ -92,15 +119,14 @@ def pairs(context: Context) -> Report:
         chances=chances,
         separate=separate,
         listed_apart=listed_apart,
-        certain=list(partition.root.values()),
-        listed=list(vocabulary_groups(terms).root.values()),
+        listed=roots_of(vocabulary_groups(terms)),
     )
     return {"pairs scored": int(scored.sum())}
 
 
-def _restored(terms: Sequence[Term], roots: Sequence[int]) -> Partition:
+def _certain(terms: Sequence[Term], neighbours: Artifact) -> Partition:
     partition = Partition(range(len(terms)))
-    for row, root in enumerate(roots):
+    for row, root in enumerate(_array(neighbours, "certain").tolist()):
         partition.merge(root, row)
     for row, term in enumerate(terms):
         partition.add_codes(row, term.codes)
@@ -122,6 +148,7 @@ def _threshold(context: Context) -> Report:
     }
 
 
+@_uncollected()
 def grouping(context: Context) -> Report:
     settings, found, terms = context.settings, context.inputs["neighbours"], terms_of(context)
     rows, everything = _array(found, "rows"), _candidates(found)
@@ -129,7 +156,7 @@ def grouping(context: Context) -> Report:
         is_close = everything.cosine >= settings.review.band_low
         wanted = arrays["separate"] & (~arrays["listed_apart"] | is_close)
         candidates, chances = everything.where(wanted), arrays["chances"][wanted]
-        partition, listed = _restored(terms, arrays["certain"].tolist()), arrays["listed"].tolist()
+        partition, listed = _certain(terms, found), arrays["listed"].tolist()
     chosen = _threshold(context) if settings.grouping.method == "scorer" else {}
     if settings.grouping.method == "components":
         merge_components(partition, rows, everything, _array(found, "vectors"), settings.grouping)
@@ -141,9 +168,7 @@ def grouping(context: Context) -> Report:
     close = map(doubts.Doubt._make, context.read("chinese_pairs", "doubts").iter_rows())
     asked += doubts.still_open(doubts.in_bands(close, settings.review), partition, asked)
     asked += doubts.audit_sample(merges, settings.review.audit_size, settings.seed)
-    context.write(
-        "groups", tables.table(tables.GROUPS, ([partition.root[r]] for r in range(len(terms))))
-    )
+    context.write("groups", pl.DataFrame([roots_of(partition)], tables.GROUPS))
     context.write("doubts", tables.table(tables.DOUBTS, asked))
     return chosen | {
         "groups": len(partition.members),

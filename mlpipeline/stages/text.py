@@ -108,10 +108,12 @@ class _Matching:
         return Dictionary(self.type_of)
 
     def __call__(self, shard: Context) -> Counted:
+        new = new_documents(shard)
+        matches = self.dictionary.match_each(new["text"])
         rows = (
             (document, start, end, self.type_of[key], key)
-            for document, text in new_documents(shard).select("id", "text").iter_rows()
-            for start, end, key in self.dictionary.match(text)
+            for document, spans in zip(new["id"], matches, strict=True)
+            for start, end, key in spans
         )
         found = with_earlier(shard, "matching", tables.table(tables.MATCHES, rows))
         return found, {"documents": found["document"].n_unique()}

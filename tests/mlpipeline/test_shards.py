@@ -29,8 +29,7 @@ def outputs():
         for name in made.keys() & STAGES.keys()
         for file in made[name].folder.glob("*.parquet")
     }
-    with np.load(made["neighbours"].folder / "vectors.npz") as arrays:
-        return found | {"vectors": pl.DataFrame(arrays["vectors"])}
+    return found | {"vectors": pl.DataFrame(np.load(made["neighbours"].folder / "vectors.npy"))}
 
 
 def cut_finely(monkeypatch):

@@ -31,7 +31,8 @@ def _on_postgresql():
     """Pairs of statements that drop and restore. The generated references go unchecked."""
     indexes = database.select(
         """SELECT 'DROP INDEX ' || indexname, indexdef FROM pg_indexes
-        WHERE schemaname = current_schema AND indexname NOT IN (SELECT conname FROM pg_constraint)"""
+        WHERE schemaname = current_schema
+        AND indexname NOT IN (SELECT conname FROM pg_constraint)"""
     )
     constraints = database.select(
         """SELECT CAST(conrelid AS regclass), conname, pg_get_constraintdef(oid), contype = 'f'

@@ -20,7 +20,7 @@ DISEASE = "Disease or Syndrome"
 def main(size):
     django.setup()
     from kg import database
-    from kg.graph import store
+    from kg.graph import search_index, store
     from kg.graph.members import Member, Summary
     from kg.models import Concept, FormerTerm, Graph, GraphVersion, Job, Tagging, Term
 
@@ -52,6 +52,7 @@ def main(size):
         database.insert(FormerTerm, "concept_id term_id", ((n, n) for n in retired))
         Graph.objects.update(live=version, last_concept_id=retired.stop - 1)
     database.refresh_statistics()
+    search_index.build(version.pk)
 
 
 if __name__ == "__main__":

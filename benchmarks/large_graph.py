@@ -334,7 +334,7 @@ class Generator:
 
 
 def generate(terms, words):
-    """`words` are the most frequent ones, in order."""
+    """`words` are the most frequent ones, in order. Returns a version that has yet to go live."""
     graph = Generator(terms, words)
     graph.add_documents()
     graph.add_concepts()
@@ -345,5 +345,5 @@ def generate(terms, words):
     numbered = [Document, Term, TripleEnd, Judgement, Decision]
     for statement in connection.ops.sequence_reset_sql(no_style(), numbered):
         database.execute(statement)
-    Graph.objects.update(live=graph.version, last_concept_id=graph.concepts)
+    Graph.objects.update(last_concept_id=graph.concepts)
     return graph.version

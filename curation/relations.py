@@ -4,16 +4,17 @@ Triples name terms. They are read as relations between the concepts that hold th
 a merge or a split needs no write here.
 """
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from curation.regrouping import statements
 from curation.verdicts import RELATING, Statement, Triple, Verdict
 from kg import database
 from kg.graph import store
 from kg.models import RelationType
-from kg.relations.scheme import IS_A
 
 CONCEPTS_PER_QUERY = 2000
 HEAD, TAIL = "head", "tail"
@@ -31,8 +32,18 @@ _PREDICTED = """SELECT own.concept_id, t.relation_id, other.concept_id, t.chance
     WHERE t.version_id = :version AND t.{0}_id = own.term_id AND t.is_asserted
     AND other.term_id = t.{1}_id"""
 _BETWEEN_CONCEPTS = """ AND own.version_id = :version AND own.concept_id IN :concepts
-    AND other.version_id = :version AND other.concept_id <> own.concept_id
-    AND t.relation_id IN :relations"""
+    AND other.version_id = :version AND other.concept_id <> own.concept_id"""
+_OF_RELATIONS = _BETWEEN_CONCEPTS + " AND t.relation_id IN :relations"
+_SOME_OF_EACH = _BETWEEN_CONCEPTS + " AND t.relation_id = :each LIMIT :most"
+_SUREST_PREDICTED = """SELECT t.concept_id, t.relation_id, other.concept_id, t.chance, t.sentences,
+    t.id, t.total FROM (SELECT own.concept_id, p.relation_id, p.{1}_id, p.chance, p.sentences, p.id,
+        ROW_NUMBER() OVER (PARTITION BY p.relation_id ORDER BY p.chance DESC, p.id) AS place,
+        COUNT(*) OVER (PARTITION BY p.relation_id) AS total
+        FROM kg_membership own CROSS JOIN kg_predictedtriple p
+        WHERE own.version_id = :version AND own.concept_id IN :concepts
+        AND p.version_id = :version AND p.{0}_id = own.term_id AND p.is_asserted) t
+    CROSS JOIN kg_membership other WHERE t.place <= :most AND other.version_id = :version
+    AND other.term_id = t.{1}_id AND other.concept_id <> t.concept_id"""
 _DECIDED = """d.status = 'standing' AND d.verdict IN :verdicts AND d.id IN (
     SELECT x.id FROM kg_membership m CROSS JOIN curation_decision x
     WHERE m.version_id = :version AND m.concept_id IN :concepts AND x.left_id = m.term_id
@@ -58,7 +69,9 @@ class Edge:
     imports: set[int] = field(default_factory=set)  # the sources that have it
     chance: float | None = None  # of its best sentence, if the model asserts it
     sentences: int = 0
+    predictions: set[int] = field(default_factory=set)  # the rows that assert it
     decisions: list[Statement] = field(default_factory=list)
+    is_one_of_many: bool = False  # others of its relation were left unread
 
     @property
     def triple(self) -> Triple:
@@ -88,44 +101,74 @@ def stating_triple(head: int, relation: RelationType, tail: int, holds: bool) ->
     return Statement(Verdict.RELATED if holds else Verdict.UNRELATED, head, tail, value)
 
 
+def decided_triples(version: int, said: Iterable[Statement]) -> Iterator[tuple[Triple, Statement]]:
+    """Each with the triple that it is about, between concepts."""
+    for chunk in database.chunks(said, 1000):
+        members = store.load_members(version, terms={term for s in chunk for term in s.terms})
+        concept_of = {term: member.concept for term, member in members.items()}
+        yield from ((triple, s) for s in chunk if (triple := s.triple(concept_of.get)))
+
+
+def _read(
+    end: str, relations: list[int], most: int | None, **asked: Any
+) -> tuple[list[Any], list[Any], set[int]]:
+    """Rows of imported triples and of predicted ones, and the relations that have more."""
+    sides = (HEAD, TAIL) if end == HEAD else (TAIL, HEAD)
+    if most is None:
+        imported, predicted = (
+            database.select(sql.format(*sides) + _OF_RELATIONS, relations=relations, **asked)
+            for sql in (_IMPORTED, _PREDICTED)
+        )
+        return imported, predicted, set()
+    some = _IMPORTED.format(*sides) + _SOME_OF_EACH
+    imported = database.select_for_each(relations, some, most=most + 1, **asked)
+    surest = database.select(_SUREST_PREDICTED.format(*sides), most=most, **asked)
+    totals = [*Counter(row[1] for row in imported).items(), *((row[1], row[-1]) for row in surest)]
+    return imported, [row[:-1] for row in surest], {pk for pk, total in totals if total > most}
+
+
 def _stated(
-    version: int, concepts: Collection[int], ends: Collection[str], relation: str
+    version: int,
+    concepts: Collection[int],
+    ends: Collection[str],
+    relation: str,
+    most: int | None = None,
 ) -> dict[Triple, Edge]:
     """Denied ones too."""
     types = {t.pk: t for t in RelationType.objects.all() if relation in ("", t.name)}
     found: dict[Triple, Edge] = {}
 
-    def edge(own: int, kind: RelationType, other: int, end: str) -> Edge:
-        is_head = own < other if kind.is_symmetric else end == HEAD
-        triple = (own, kind.name, other) if is_head else (other, kind.name, own)
-        return found.setdefault(triple, Edge(*triple))
+    def edge(own: int, pk: int, other: int, end: str, crowded: set[int]) -> Edge:
+        is_head = own < other if types[pk].is_symmetric else end == HEAD
+        triple = (own, types[pk].name, other) if is_head else (other, types[pk].name, own)
+        each = found.get(triple) or found.setdefault(triple, Edge(*triple))
+        each.is_one_of_many |= pk in crowded
+        return each
 
     asked = {"version": version, "concepts": set(concepts)}
-    predictions = set()
-    for end, opposite in ((HEAD, TAIL), (TAIL, HEAD)):
+    for end in (HEAD, TAIL):
         if wanted := [pk for pk, kind in types.items() if end in ends or kind.is_symmetric]:
-            imported, predicted = (
-                database.select(
-                    sql.format(end, opposite) + _BETWEEN_CONCEPTS, relations=wanted, **asked
-                )
-                for sql in (_IMPORTED, _PREDICTED)
-            )
+            imported, predicted, crowded = _read(end, wanted, most, **asked)
             for own, pk, other, source in imported:
-                edge(own, types[pk], other, end).imports.add(source)
+                edge(own, pk, other, end, crowded).imports.add(source)
             for own, pk, other, chance, sentences, row in predicted:
-                if row not in predictions:  # A row is met twice if both its ends are asked for.
-                    predictions.add(row)
-                    each = edge(own, types[pk], other, end)
+                each = edge(own, pk, other, end, crowded)
+                # A row is met twice if both its ends are asked for.
+                if row not in each.predictions:
+                    each.predictions.add(row)
                     each.chance = max(each.chance or 0, chance)
                     each.sentences += sentences
     decided = statements(_DECIDED, verdicts=[verdict.value for verdict in RELATING], **asked)
-    for chunk in database.chunks(decided, 1000):
-        members = store.load_members(version, terms={term for s in chunk for term in s.terms})
-        concept_of = {term: member.concept for term, member in members.items()}
-        for s in chunk:
-            if (triple := s.triple(concept_of.get)) and relation in ("", triple[1]):
-                found.setdefault(triple, Edge(*triple)).decisions.append(s)
+    for triple, statement in decided_triples(version, decided):
+        if relation in ("", triple[1]):
+            found.setdefault(triple, Edge(*triple)).decisions.append(statement)
     return found
+
+
+def some_edges_of(version: int, concept: int, most: int) -> list[Edge]:
+    """Of each relation either way: all that curators stated, and about `most` of each other origin."""
+    found = _stated(version, [concept], (HEAD, TAIL), "", most).values()
+    return [edge for edge in found if edge.holds]
 
 
 def edges_of(
@@ -157,42 +200,3 @@ def all_edges(version: int, relation: str = "") -> Iterator[Edge]:
     [(last,)] = database.select("SELECT last_concept_id FROM kg_graph")
     for chunk in database.chunks(range(1, last + 1), CONCEPTS_PER_QUERY):
         yield from edges_of(version, chunk, [HEAD], relation)
-
-
-def is_a_relations(
-    version: int, concepts: Collection[int] | None = None, *, predicted: bool = False
-) -> list[tuple[int, int]]:
-    """(narrower concept, broader concept). A prediction joins the hierarchy when confirmed."""
-    edges = (
-        all_edges(version, IS_A) if concepts is None else edges_of(version, concepts, relation=IS_A)
-    )
-    return [(e.head, e.tail) for e in edges if predicted or e.source != Origin.PREDICTED]
-
-
-def _walk(
-    version: int, concept: int, end: str, *, levels: int = -1, predicted: bool = False
-) -> list[tuple[int, int]]:
-    """The is-a relations that lead on from a concept: up from its head end, down from its tail."""
-    found, seen, level = [], {concept}, {concept}
-    while level and levels:
-        edges = edges_of(version, level, [end], IS_A)
-        steps = [(e.head, e.tail) for e in edges if predicted or e.source != Origin.PREDICTED]
-        found += steps
-        level = {each for step in steps for each in step} - seen
-        seen, levels = seen | level, levels - 1
-    return found
-
-
-def branch(version: int, concept: int) -> set[int]:
-    """The concept and all below it."""
-    return {concept, *(child for child, _ in _walk(version, concept, TAIL))}
-
-
-def is_a_around(version: int, concept: int) -> set[tuple[int, int]]:
-    """All above a concept, and two levels below it."""
-    return {*_walk(version, concept, HEAD), *_walk(version, concept, TAIL, levels=2)}
-
-
-def is_a_above(version: int, concept: int) -> list[tuple[int, int]]:
-    """With the predicted ones. It holds any cycle that the concept lies on."""
-    return _walk(version, concept, HEAD, predicted=True)

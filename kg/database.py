@@ -17,6 +17,7 @@ from django.db import connection, models, transaction
 # About 50 ms of writing, after which a waiting curator gets a turn.
 BATCH_ROWS = 4000
 SQLITE_PAUSE_SECONDS = 0.02
+SQLITE_UNION_PARTS = 500
 
 _JSON = (list, dict)
 _PLACEHOLDER = re.compile(r":(\w+)")
@@ -44,6 +45,30 @@ def select(sql: str, **parameters: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(*_bind(sql, parameters))
         return cursor.fetchall()
+
+
+def stream(sql: str, **parameters: Any) -> Iterator[Any]:
+    """As `select`, for more rows than memory should hold."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*_bind(sql, parameters))
+        while rows := cursor.fetchmany(10 * BATCH_ROWS):
+            yield from rows
+
+
+def among(subquery: str) -> str:
+    """`IN (subquery)`, for one that refers to the outer rows, such that an index is used."""
+    return f"= ANY(ARRAY({subquery}))" if connection.vendor == "postgresql" else f"IN ({subquery})"
+
+
+def select_for_each(ids: Sequence[int], sql: str, **parameters: Any) -> list[Any]:
+    """The rows of SQL with each of the ids as `:each`. A LIMIT in it holds for each."""
+    if connection.vendor == "postgresql":
+        listed = f"unnest(CAST(ARRAY[{', '.join(map(str, ids))}] AS BIGINT[])) AS listed(id)"
+        each = sql.replace(":each", "listed.id")
+        return select(f"SELECT found.* FROM {listed}, LATERAL ({each}) found", **parameters)
+    parts = (f"SELECT * FROM ({sql.replace(':each', str(each))})" for each in ids)
+    unions = map(" UNION ALL ".join, chunks(parts, SQLITE_UNION_PARTS))
+    return [row for union in unions for row in select(union, **parameters)]
 
 
 def execute(sql: str, **parameters: Any) -> int:

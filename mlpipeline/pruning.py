@@ -19,6 +19,8 @@ from kg.models import (
     Occurrence,
     PredictedTriple,
     Search,
+    SearchGram,
+    SearchPage,
     Sighting,
     Tagging,
 )
@@ -45,7 +47,7 @@ def prune_versions() -> None:
             Membership,
             Correction,
         )
-        owned += (MatchedEnd, PredictedTriple)
+        owned += (MatchedEnd, PredictedTriple, SearchGram, SearchPage)
         for model in owned:
             database.delete_in_batches(model.objects.filter(version=version))
         with database.writing():

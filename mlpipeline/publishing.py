@@ -18,7 +18,7 @@ from curation.terms.enqueueing import Question, enqueue_questions
 from curation.terms.rules import anchor
 from curation.translations.enqueueing import enqueue_translations
 from kg import database, jobs
-from kg.graph import ledger, sightings, store
+from kg.graph import ledger, search_index, sightings, store
 from kg.graph.members import Member
 from kg.models import Dropped, Graph, GraphVersion, Membership, Occurrence, Source, Tagging
 from kg.types.editing import ensure_types
@@ -145,6 +145,7 @@ def _write(
     enqueue_translations(version.pk, translated, graph, concepts)
     database.refresh_statistics()
     recount_for(reporter, version.pk, [s for s in graph.standing if anchor(s)])
+    search_index.build(version.pk)
     replay.relearn(version.pk)
     reporter.progress(4, PHASES)
     return version

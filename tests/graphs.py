@@ -5,6 +5,7 @@ import json
 
 import polars as pl
 
+from curation import is_a
 from curation.answering import Details
 from curation.synonyms import answers
 from kg import jobs
@@ -96,6 +97,10 @@ def concepts():
     for number, text in members.values_list("concept", "term__text"):
         found[number] = sorted([*found.get(number, []), text])
     return found
+
+
+def is_a_links():
+    return is_a.links(store.live_version_id(), list(concepts()))
 
 
 def groups():

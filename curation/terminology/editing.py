@@ -6,10 +6,10 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.utils.translation import gettext as _
 
-from curation import log
+from curation import is_a, log
 from curation.models import Decision, Judgement
 from curation.regrouping import load_component, statements
-from curation.relations import branch, edge_between, stating_triple
+from curation.relations import edge_between, stating_triple
 from curation.synonyms.edits import checked_term, terms_of
 from curation.terminology.facts import anchor_of, facts_of
 from curation.terms.candidates import type_named
@@ -116,7 +116,7 @@ def set_parent(user: User, concept: int, target: int, token: str = "", **fields:
     """A concept may have several parents."""
 
     def propose(version: int, members: list[Member]) -> Proposal:
-        if target in branch(version, concept):
+        if concept in (target, *is_a.above(version, target).ancestors(target)):
             raise UserError(
                 _("That concept is this one or lies under it, so it cannot be its parent.")
             )

@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
+from curation.is_a import branch
 from curation.models import SavedView
-from curation.relations import branch
 from curation.scope import Scope
 from kg.errors import UserError
 from kg.graph import lookup

@@ -1,8 +1,8 @@
 """The sentences behind a triple: those that the model read it in, or any that name both ends."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from curation.gold.blindness import hidden_from
 from curation.terms import overlay
@@ -80,6 +80,24 @@ def shared_sentences(
                     yield document, a, b
 
 
+def best_passages[Key](
+    user: User | None, evidence: Mapping[Key, Sequence[Any]], most: int
+) -> dict[Key, list[Passage]]:
+    """For several triples at once, from the places that PredictedTriple.evidence lists."""
+    hidden = hidden_from(user, {place[0] for own in evidence.values() for place in own})
+    shown = {
+        key: sorted((p for p in own if p[0] not in hidden), key=lambda p: -p[3])[: most + COPIES]
+        for key, own in evidence.items()
+    }
+    documents = Document.objects.in_bulk({place[0] for own in shown.values() for place in own})
+    read = {
+        key: [_passage(documents[pk], *rest) for pk, *rest in own] for key, own in shown.items()
+    }
+    return {
+        key: list({str(each): each for each in own}.values())[:most] for key, own in read.items()
+    }
+
+
 def predicted_passages(
     user: User | None,
     version: int,
@@ -93,12 +111,9 @@ def predicted_passages(
     found = list(rows.filter(head__in=heads, tail__in=tails).values_list("evidence", flat=True))
     mirrored = rows.filter(head__in=tails, tail__in=heads, relation__reverse=relation)
     found += mirrored.values_list("evidence", flat=True)
-    places = sorted((place for own in found for place in own), key=lambda place: -place[3])
-    hidden = hidden_from(user, {place[0] for place in places})
-    shown = [place for place in places if place[0] not in hidden][: most + COPIES]
-    documents = Document.objects.in_bulk({place[0] for place in shown})
-    read = [_passage(documents[pk], *rest) for pk, *rest in shown]
-    return list({str(passage): passage for passage in read}.values())[:most]
+    return best_passages(user, {relation: [place for own in found for place in own]}, most)[
+        relation
+    ]
 
 
 def passages(

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from curation import relations
+from curation import is_a, relations
 from curation.relations import Edge
-from curation.terminology.hierarchy import Hierarchy
 from curation.triples import evidence
 from kg import database
 from kg.graph import lookup
-from kg.models import ConceptState, RelationType, Source
+from kg.models import ConceptState, PredictedTriple, RelationType, Source
 from termloom.accounts.models import User
 
 
 class Group(NamedTuple):
     wording: str
     edges: list[Edge]  # the surest first
+
+    @property
+    def is_cut_short(self) -> bool:
+        return any(edge.is_one_of_many for edge in self.edges)
 
 
 class Line(NamedTuple):
@@ -36,10 +39,16 @@ def _wording(edge: Edge, relation: RelationType, concept: int) -> str:
     return relation.name if edge.head == concept else relation.reverse
 
 
-def groups_of(version: int, concept: int) -> list[Group]:
+def groups_of(version: int, concept: int, most: int | None = None) -> list[Group]:
+    """With `most`, a large group is cut short, so that the time does not grow with it."""
     types = _types()
+    edges = (
+        relations.some_edges_of(version, concept, most)
+        if most
+        else relations.edges_of(version, [concept])
+    )
     found = {w: list[Edge]() for each in types.values() for w in (each.name, each.reverse)}
-    for edge in sorted(relations.edges_of(version, [concept]), key=lambda edge: edge.rank):
+    for edge in sorted(edges, key=lambda edge: edge.rank):
         found[_wording(edge, types[edge.relation], concept)].append(edge)
     return [Group(wording, edges) for wording, edges in found.items() if edges]
 
@@ -53,15 +62,14 @@ def lines(user: User | None, version: int, concept: int, edges: Sequence[Edge]) 
     """With a user, each has the sentence that they may see."""
     types, states = _types(), lookup.states_of(version, [e.other_than(concept) for e in edges])
     sources = Source.objects.in_bulk({pk for edge in edges for pk in edge.imports})
-    read = [edge for edge in edges if user and edge.chance is not None]
-    terms = evidence.terms_by_concept(version, {end for e in read for end in (e.head, e.tail)})
-    best = {
-        e.triple: evidence.predicted_passages(
-            user, version, terms[e.head], e.relation, terms[e.tail], 1
-        )
-        for e in read
-        if user
+    rows = PredictedTriple.objects.filter(
+        pk__in=[pk for e in edges if user for pk in e.predictions]
+    )
+    read = dict(rows.values_list("pk", "evidence"))
+    places = {
+        e.triple: [p for pk in sorted(e.predictions) for p in read.get(pk, ())] for e in edges
     }
+    best = evidence.best_passages(user, places, 1)
     return [
         Line(
             edge,
@@ -69,7 +77,7 @@ def lines(user: User | None, version: int, concept: int, edges: Sequence[Edge]) 
             _wording(edge, types[edge.relation], concept),
             states[edge.other_than(concept)],
             [sources[pk] for pk in sorted(edge.imports)],
-            best.get(edge.triple, []),
+            best[edge.triple],
         )
         for edge in edges
     ]
@@ -84,9 +92,8 @@ def _named(version: int, cycles: Sequence[Sequence[int]]) -> list[list[ConceptSt
 
 def cycle_through(version: int, concept: int) -> list[ConceptState]:
     """The concepts that it lies both under and over by is-a, itself among them; or none."""
-    cycles = Hierarchy(relations.is_a_above(version, concept)).cycles()
-    return next(iter(_named(version, [each for each in cycles if concept in each])), [])
+    return _named(version, [is_a.cycle_through(version, concept)])[0]
 
 
 def cycles(version: int) -> list[list[ConceptState]]:
-    return _named(version, Hierarchy(relations.is_a_relations(version, predicted=True)).cycles())
+    return _named(version, is_a.cycles(version))

@@ -12,6 +12,7 @@ from kg.models.graph import (
 from kg.models.jobs import Job, LogLine
 from kg.models.occurrences import Correction, Dropped, Occurrence, Search, Sighting, Tagging
 from kg.models.relations import ImportedTriple, MatchedEnd, PredictedTriple, RelationType, TripleEnd
+from kg.models.searching import SearchGram, SearchPage
 from kg.models.sources import CorpusDocument, Document, Import, Source, VocabularyEntry, Withdrawal
 
 __all__ = [
@@ -35,6 +36,8 @@ __all__ = [
     "PredictedTriple",
     "RelationType",
     "Search",
+    "SearchGram",
+    "SearchPage",
     "SemanticType",
     "Sighting",
     "Source",

@@ -71,6 +71,8 @@ class GraphVersion(models.Model):
     published_at = models.DateTimeField(null=True)
     # While it is not live: the last judgement that it is known to obey.
     position = models.BigIntegerField(default=0, db_default=0)
+    # Its search index has the memberships up to this id.
+    last_indexed_member = models.BigIntegerField(default=0, db_default=0)
 
 
 class Graph(models.Model):
@@ -117,6 +119,7 @@ class Membership(models.Model):
         indexes = [
             models.Index(fields=["version", "concept"]),
             models.Index(fields=["version", "machine_group"]),
+            models.Index(fields=["version", "id"], name="member_order"),
         ]
 
 

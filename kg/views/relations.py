@@ -22,7 +22,7 @@ from kg.errors import UserError
 from kg.graph import ledger, lookup, mentions, store
 from kg.models import ConceptState, RelationType
 from kg.relations import editing
-from kg.relations.scheme import IS_A_ID
+from kg.relations.scheme import IS_A, IS_A_ID
 from kg.views import inputs
 from kg.views.filters import concept_url, triple_url
 from mlpipeline import provenance
@@ -34,6 +34,7 @@ SHOWN_JUDGEMENTS = 20
 SHOWN_PASSAGES = 20
 CONTEXTS_PER_TERM = 4
 PER_GROUP, PER_PAGE = 6, 50
+READ_PER_GROUP = 100
 DRAWN = 14
 
 
@@ -64,11 +65,13 @@ def relation_types(request: Request) -> HttpResponse:
 
 def summary_of(user: User, version: int, concept: int) -> dict[str, Any]:
     """For a concept's page."""
-    groups = listing.groups_of(version, concept)
+    groups = listing.groups_of(version, concept, READ_PER_GROUP)
     lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:PER_GROUP]])
+    # Without both a parent and a child, it lies on no cycle.
+    is_inside = sum(group.edges[0].relation == IS_A for group in groups) == 2
     return {
         "groups": [(g, [line for line in lines if line.wording == g.wording]) for g in groups],
-        "cycle": listing.cycle_through(version, concept),
+        "cycle": listing.cycle_through(version, concept) if is_inside else [],
     }
 
 

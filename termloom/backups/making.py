@@ -61,7 +61,7 @@ def back_up(reporter: jobs.Reporter, target: str) -> dict[str, Any]:
                 name = model._meta.db_table
                 with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as lines:
                     for rows[name], row in enumerate(tables.dump(model)):
-                        lines.write(f"{json.dumps(row, default=str)}\n".encode())
+                        lines.write(f"{json.dumps(row, default=tables.as_json)}\n".encode())
                 progress(done, len(every))
         reporter.step(gettext_noop("Copying the files"))
         for done, path in enumerate(files := list(_files())):

@@ -1,5 +1,6 @@
 """Rows as JSON lines, which any of the databases can take."""
 
+import base64
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -29,9 +30,16 @@ def dump(model: Any) -> Iterator[list[Any]]:
         page = list(rows.filter(pk__gt=page[-1][names.index(key)])[: database.BATCH_ROWS // 8])
 
 
+def as_json(value: Any) -> str:
+    """For a value that JSON has no type for, the text that its field reads back."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
 def _stored(field: Any, value: Any) -> Any:
     if isinstance(field, models.JSONField):
         return None if value is None and field.null else json.dumps(value)
+    if isinstance(field, models.BinaryField):
+        return base64.b64decode(value)
     return field.get_db_prep_save(field.to_python(value), connection)
 
 

@@ -4,14 +4,13 @@ from django.core.exceptions import PermissionDenied
 from curation import adjudication, log
 from curation.answering import Details
 from curation.models import Decision, Judgement
-from curation.relations import is_a_relations
 from curation.synonyms import edits
 from curation.synonyms.answers import answer_pair
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import ledger, store
 from kg.models import ConceptState, GraphVersion
-from tests.graphs import answer, concept, concepts, groups, publish_graph, subject, term
+from tests.graphs import answer, concept, concepts, groups, is_a_links, publish_graph, subject, term
 
 RENAL = [["renal failure", "kidney failure"], ["renal insufficiency"], ["liver failure"]]
 
@@ -114,7 +113,7 @@ def test_broader_records_an_is_a_relation(curator):
     publish_graph([["renal failure"], ["acute renal failure"]])
     answer(curator, "renal failure", "broader", "acute renal failure")
     expected = [(concept("acute renal failure"), concept("renal failure"))]
-    assert is_a_relations(store.live_version_id()) == expected
+    assert is_a_links() == expected
 
 
 def test_not_a_term_removes_it_through_reruns(curator):

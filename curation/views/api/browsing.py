@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404, redirect
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
+from curation import is_a
 from curation.gold import blindness
-from curation.relations import is_a_relations
 from curation.terminology.facts import facts_of, replacements
 from curation.terms import overlay
 from curation.verdicts import Verdict
@@ -132,7 +132,7 @@ def get_concept(request: Request, curie: str) -> Any:
     if state.concept_id != number:
         return redirect("api:get_concept", ledger.curie(state.concept_id))
     members = store.load_members(version, concepts=[number])
-    relations = is_a_relations(version, [number])
+    relations = is_a.links(version, [number])
     related = lookup.states_of(version, {concept for pair in relations for concept in pair})
     facts = facts_of(version, [number])[number]
     return vars(state) | {

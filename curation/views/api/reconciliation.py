@@ -18,7 +18,7 @@ from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.response import Response
 
-from curation.relations import is_a_relations
+from curation import is_a
 from kg import database
 from kg.graph import ledger, lookup, reconciling, search, store
 from kg.graph.members import Member, prominence
@@ -192,7 +192,7 @@ def _extended(version: int, asked: Any) -> dict[str, Any]:
     )
     members = _terms_of(version, [state.concept_id for state in states.values()])
     concepts = [state.concept_id for state in states.values()]
-    relations = is_a_relations(version, concepts) if "broader" in wanted else []
+    relations = is_a.links(version, concepts) if "broader" in wanted else []
     parents = lookup.states_of(version, {parent for _, parent in relations})
 
     def values(state: ConceptState) -> dict[str, list[Any]]:

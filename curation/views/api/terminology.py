@@ -12,8 +12,8 @@ from curation.models import SavedView, Subset
 from curation.scope import Scope
 from curation.terminology import bulk, editing, subsets, table
 from curation.views.api.history import LogLine, line_of
-from curation.views.terminology.hierarchy import nodes, tree_at
-from kg import jobs
+from curation.views.terminology.hierarchy import level
+from kg import database, jobs
 from kg.graph import store
 from kg.graph.members import STATUSES
 from kg.models import Job
@@ -148,10 +148,12 @@ def suggest_mappings(request: Request, vocabulary: int, concepts: list[int]) -> 
 @operation(Node, paged=True, query=Level)
 def list_hierarchy(request: Request, under: int = 0) -> Window:
     """List one level of the hierarchy."""
-    tree = tree_at(version := store.live_version_id() or 0, under)
-    return Window.over(
-        nodes(version, tree, tree.children.get(under, ()) if under else tree.roots())
-    )
+
+    @database.snapshot()
+    def fetch(count: int, skipped: int) -> list[dict[str, Any]]:
+        return level(store.live_version_id() or 0, under, count, skipped)
+
+    return Window(fetch)
 
 
 @operation(Selection, paged=True)

@@ -9,34 +9,42 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.vary import vary_on_headers
 
-from curation import log
+from curation import is_a, log
 from curation.models import Status
-from curation.relations import is_a_around, is_a_relations
+from curation.relations import TAIL
 from curation.terminology import editing
-from curation.terminology.hierarchy import Hierarchy
 from kg import database
 from kg.errors import UserError
 from kg.graph import lookup, store
-from kg.models import SemanticType
+from kg.models import ConceptState, SemanticType
 from kg.views import inputs
 from kg.views.filters import concept_url
 from termloom.accounts.access import Request, role_required
 from termloom.accounts.models import Role
 
-
-def tree_at(version: int, concept: int) -> Hierarchy:
-    """As much as shows a concept's place, or for 0 the tops."""
-    return Hierarchy(is_a_around(version, concept) if concept else is_a_relations(version))
+PAGE_NODES = 200
 
 
-def nodes(version: int, tree: Hierarchy, concepts: Collection[int]) -> list[dict[str, Any]]:
-    """By name, each with its number of children."""
-    chunks = database.chunks(concepts)
-    states = [state for chunk in chunks for state in lookup.states_of(version, chunk).values()]
-    return [
-        {"concept": state, "children": len(tree.children.get(state.concept_id, ()))}
-        for state in sorted(states, key=lambda state: state.preferred.text.casefold())
+def _by_name(version: int, concepts: Collection[int]) -> list[int]:
+    names = ConceptState.objects.filter(version=version).values_list("preferred__text", "concept")
+    rows = [row for chunk in database.chunks(concepts) for row in names.filter(concept__in=chunk)]
+    return [concept for _, concept in sorted((text.casefold(), pk) for text, pk in rows)]
+
+
+def level(version: int, under: int, count: int, skipped: int) -> list[dict[str, Any]]:
+    """A stretch of a concept's children, or for 0 of the tops, each with its number of children."""
+    links = is_a.links(version, [under], [TAIL]) if under else []
+    concepts = [child for child, _ in links] if under else is_a.tops(version)
+    shown = _by_name(version, concepts)[skipped : skipped + count]
+    states, children = lookup.states_of(version, shown), is_a.child_counts(version, shown)
+    return [{"concept": states[concept], "children": children[concept]} for concept in shown]
+
+
+def _named(version: int, concepts: Collection[int]) -> list[dict[str, Any]]:
+    states = [
+        s for chunk in database.chunks(concepts) for s in lookup.states_of(version, chunk).values()
     ]
+    return [{"concept": s} for s in sorted(states, key=lambda s: s.preferred.text.casefold())]
 
 
 @vary_on_headers("HX-Request")
@@ -46,18 +54,20 @@ def hierarchy(request: Request) -> HttpResponse:
     chosen = lookup.by_id(version, [curie]).get(curie)
     if curie and chosen is None:
         raise Http404
-    concept = chosen.concept_id if chosen else 0
-    tree = tree_at(version, concept)
+    concept, offset = chosen.concept_id if chosen else 0, inputs.number(request.GET, "from")
+    nodes = level(version, concept, PAGE_NODES + 1, offset)
     context: dict[str, Any] = {
-        "nodes": nodes(version, tree, tree.children.get(concept, ()) if chosen else tree.roots())
+        "nodes": nodes[:PAGE_NODES],
+        "next": offset + PAGE_NODES if nodes[PAGE_NODES:] else None,
     }
     if request.htmx:
         return render(request, "terminology/_nodes.html", context)
+    tree = is_a.above(version, concept)
     parents = tree.parents.get(concept, [])
     context |= {
         "chosen": chosen,
-        "parents": nodes(version, tree, parents),
-        "above": nodes(version, tree, set(tree.ancestors(concept)) - set(parents)),
+        "parents": _named(version, parents),
+        "above": _named(version, set(tree.ancestors(concept)) - set(parents)),
         "token": log.new_token(),
     }
     return render(request, "terminology/hierarchy.html", context)

@@ -7,7 +7,6 @@ from django.core.management import CommandError, call_command
 
 from curation import log, queue
 from curation.models import Decision, ImportedMapping, Judgement, Queue, ReviewItem
-from curation.relations import is_a_relations
 from curation.sssom import reading
 from curation.sssom.importing import create_sssom_import, create_withdrawal
 from curation.synonyms import edits
@@ -18,7 +17,7 @@ from kg.graph.ledger import curie
 from kg.models import Job
 from kg.readers.unpacking import read_all
 from tests.curation.exports.vocabulary import BARE, import_vocabularies, publish_listed
-from tests.graphs import answer, concept, groups, subject, term
+from tests.graphs import answer, concept, groups, is_a_links, subject, term
 
 HEADER = "subject_id subject_label predicate_id predicate_modifier object_id object_label"
 SAME, DIFFERENT = ("skos:exactMatch", ""), ("skos:exactMatch", "Not")
@@ -112,7 +111,7 @@ def test_decisions_change_the_graph_once_whoever_repeats_the_import(load, collea
     assert load(*rows)["in_effect"] == 5
     assert ["gout", "gouty arthritis", "podagra", "urate attack"] in groups()
     assert ("gout", "different", "struma") in standing()
-    assert is_a_relations(store.live_version_id()) == [(concept("acute gout"), concept("gout"))]
+    assert is_a_links() == [(concept("acute gout"), concept("gout"))]
     log.undo(Judgement.objects.last().author, Judgement.objects.last().pk)
     before = state()
     assert load(*rows)["imported_before"] == load(*rows, user=colleague)["imported_before"] == 5

@@ -6,7 +6,6 @@ from curation.answering import Details
 from curation.kinds import encoded, statements_for
 from curation.leading import stream
 from curation.models import Judgement
-from curation.relations import is_a_relations
 from curation.sheets import applying, writing
 from curation.sheets.reading import read_sheet
 from curation.synonyms import edits
@@ -17,7 +16,7 @@ from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
 from tests import gold_sets, graphs, triples
-from tests.graphs import concept, term
+from tests.graphs import concept, is_a_links, term
 from tests.triples import PREDICTED, answer, graph
 
 COLCHICINE, ASPIRIN, HEPARIN = PREDICTED
@@ -49,7 +48,7 @@ def test_each_answer_changes_the_graph_at_once_and_undo_takes_it_back(curator):
 def test_reversed_turns_a_triple_round_if_the_types_allow(curator, imported):
     imported(("arthritis", "is a", "gout"))
     answer(curator, ("arthritis", "is a", "gout"), "reversed")
-    assert is_a_relations(store.live_version_id()) == [(concept("gout"), concept("arthritis"))]
+    assert is_a_links() == [(concept("gout"), concept("arthritis"))]
     with pytest.raises(UserError, match="cannot lead from Disease or Syndrome to Chemical"):
         answer(curator, COLCHICINE, "reversed")
     answer(curator, COLCHICINE, "unsure")

@@ -3,15 +3,13 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from curation.relations import is_a_relations
 from curation.synonyms import edits
 from curation.terminology import editing
-from curation.terminology.hierarchy import Hierarchy
+from curation.terminology.hierarchy import Hierarchy, cycles, tops
 from kg.errors import UserError
-from kg.graph import store
 from kg.views.filters import concept_url
 from tests.curation.terminology.clinic import DRUG, GROUPS, asked, facts, publish, status, undo
-from tests.graphs import answer, concept, concepts, groups, term
+from tests.graphs import answer, concept, concepts, groups, is_a_links, term
 
 pytestmark = pytest.mark.usefixtures("graph")
 SHUFFLED = [["gout", "arthritis"], ["podagra"], ["flu", "grippe", "mumps"]]
@@ -102,11 +100,12 @@ def test_parents_are_set_and_removed_but_never_close_a_cycle(curator, colleague,
     with pytest.raises(PermissionDenied):
         editing.remove_parent(colleague, gout, arthritis)
     removed = editing.remove_parent(curator, gout, arthritis)
-    assert is_a_relations(store.live_version_id()) == [(arthritis, mumps)]
+    assert is_a_links() == [(arthritis, mumps)]
     undo(curator, removed)
-    assert len(is_a_relations(store.live_version_id())) == 2
+    assert len(is_a_links()) == 2
 
 
 def test_a_cycle_that_a_merge_closed_can_still_be_browsed():
-    tree = Hierarchy([(1, 2), (2, 3), (3, 1), (4, 3), (6, 5)])
-    assert tree.roots() == [5, 1] and sorted(tree.branch(1)) == [1, 2, 3, 4]
+    tree = Hierarchy(links := [(1, 2), (2, 3), (3, 1), (4, 3), (6, 5)])
+    assert cycles(links) == [tree.cycle_through(2)] == [[1, 2, 3]] and not tree.cycle_through(4)
+    assert tops(links) == [1, 5] and sorted(tree.branch(1)) == [1, 2, 3, 4]

@@ -88,6 +88,10 @@ def above(version: int, concept: int) -> Hierarchy:
     return Hierarchy(links(version, [concept, *possible], [HEAD]))
 
 
+def would_close_a_cycle(version: int, child: int, parent: int) -> bool:
+    return child in (parent, *above(version, parent).ancestors(parent))
+
+
 def cycle_through(version: int, concept: int) -> list[int]:
     """The concepts that it lies both under and over, itself among them. Predictions count."""
     possible = _possibly_above(version, concept, MOST_ANCESTORS).cycle_through(concept)

@@ -166,7 +166,7 @@ def _stated(
 
 
 def some_edges_of(version: int, concept: int, most: int) -> list[Edge]:
-    """Of each relation either way: all that curators stated, and about `most` of each other origin."""
+    """For each relation and direction: all curated ones, and `most` of each other origin."""
     found = _stated(version, [concept], (HEAD, TAIL), "", most).values()
     return [edge for edge in found if edge.holds]
 

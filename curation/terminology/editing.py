@@ -116,7 +116,7 @@ def set_parent(user: User, concept: int, target: int, token: str = "", **fields:
     """A concept may have several parents."""
 
     def propose(version: int, members: list[Member]) -> Proposal:
-        if concept in (target, *is_a.above(version, target).ancestors(target)):
+        if is_a.would_close_a_cycle(version, concept, target):
             raise UserError(
                 _("That concept is this one or lies under it, so it cannot be its parent.")
             )

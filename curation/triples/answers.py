@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from django.utils.translation import gettext, gettext_noop
 
-from curation import answering, log, queue
+from curation import answering, is_a, log, queue
 from curation.answering import Details
 from curation.models import Judgement
-from curation.relations import branch, stating_triple
+from curation.relations import stating_triple
 from curation.synonyms.edits import terms_of
 from curation.terminology.editing import Proposal, decide
 from curation.terminology.facts import anchor_of
@@ -132,7 +132,7 @@ def relate(
         terms = {concept: anchor_of(members), target: anchor_of(terms_of(version, target))}
         if holds:
             _check_types(version, [head, tail], relation)
-        if holds and relation.name == IS_A and tail in branch(version, head):
+        if holds and relation.name == IS_A and is_a.would_close_a_cycle(version, head, tail):
             raise UserError(
                 gettext("That would make a cycle: the broader concept lies under the other.")
             )

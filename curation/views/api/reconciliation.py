@@ -49,6 +49,7 @@ CORS = {
     "Access-Control-Allow-Methods": "GET, POST",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
 }
+MOST_SKIPPED = 500
 
 
 class _OneOrMore(serializers.ListField):
@@ -95,7 +96,7 @@ class ServiceCall(serializers.Serializer):
 
 class Prefix(serializers.Serializer):
     prefix = inputs.optional_text()
-    cursor = inputs.number(0, search.CANDIDATES, default=0)
+    cursor = inputs.number(0, MOST_SKIPPED, default=0)
 
 
 class Proposal(serializers.Serializer):

@@ -60,6 +60,10 @@ class Generator:
         # The concepts by prominence: listed and unlisted ones alike, and the listed ones alone.
         self.ranked = 1 + self.draw.permutation(self.concepts)
         self.ranked_listed = self.ranked[self.ranked <= self.listed]
+        # A boundary dispute sets a term against a longer string that holds it.
+        disputed = self.names[self.ranked[: self.some(ITEMS_IN_OTHER_QUEUES)] - 1]
+        longer = disputed.with_columns(pl.col("text") + " sp.")
+        self.names = pl.concat([self.names[:terms], longer, self.names[terms + len(longer) :]])
         self.types = pl.Series([each.name for each in SemanticType.objects.filter(broader=None)])
         self.relations = [each.pk for each in RelationType.objects.exclude(pk=IS_A_ID)]
         arguments = {"recipe": "default", "overrides": {}}

@@ -11,6 +11,7 @@ call_command("versions", stdout=io.StringIO())
 client = Client(headers={"Host": "localhost"})
 client.force_login(User.objects.get())
 paths = "/ /runs/ /runs/3/ /runs/versions/ /runs/models/3/ /runs/models/3/data/ /terms/1/".split()
+paths.append("/concepts/?q=dagr")
 found = {"pages": {path: client.get(path).text for path in paths}, "live": concepts()}
 call_command("versions", "rollback", stdout=io.StringIO())
 print(json.dumps(found | {"rolled back": concepts()}))
@@ -29,6 +30,7 @@ def test_the_first_releases_database_migrates_whole_and_can_be_rolled_back(insta
         "/runs/versions/": "Run 2</a> went live",
         "/runs/models/3/": "kept no full record",
         "/runs/models/3/data/": "The list was pruned",
+        "/concepts/?q=dagr": "also “podagra”",
         "/terms/1/": "<mark>Gout</mark> is podagra.",
     }.items():
         assert text in found["pages"][path], path

@@ -6,12 +6,14 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from curation import is_a, log
 from curation.relations import edges_of
 from curation.triples.answers import relate
 from kg import database
 from kg.graph import store
 from kg.graph.ledger import curie
 from kg.models import Document
+from kg.views import relations as views
 from mlpipeline import comparing
 from mlpipeline.models import Comparison
 from mlpipeline.versions import objections_to
@@ -100,3 +102,36 @@ def test_a_concepts_relations_are_found_by_index_alone(imported):
         steps = [r[3] for q in queries for r in database.select(f"EXPLAIN QUERY PLAN {q['sql']}")]
         assert [step for step in steps if "SCAN" in step] == ["SCAN kg_relationtype"]
         assert not [step for step in steps if step.endswith("(version_id=?)")]
+
+
+def test_a_concepts_page_says_when_it_read_only_some_relations(
+    imported, viewer, signed_in, monkeypatch
+):
+    monkeypatch.setattr(views, "PER_GROUP", 1)
+    imported(*((name, "is a", "arthritis") for name in ("gout", "bleeding", "heparin")))
+    client = signed_in(viewer)
+
+    def page(name):
+        return client.get(f"/concepts/{curie(concept(name))}/").text
+
+    assert ">All 3<" in page("arthritis") and ">All 2<" in page("gout")
+    monkeypatch.setattr(views, "READ_PER_GROUP", 1)
+    assert ">All: 2 or more<" in page("arthritis")
+    assert "colchicine</a>" in (surest := page("gout")) and ">All: 1 or more<" in surest
+
+
+def test_the_tops_and_the_cycles_follow_decisions_and_sources(imported, curator):
+    version = store.live_version_id()
+    gout, arthritis, bleeding = map(concept, ("gout", "arthritis", "bleeding"))
+    imported(("gout", "is a", "arthritis"))
+    assert is_a.tops(version) == [arthritis]
+    relate(curator, arthritis, "is a", bleeding)
+    assert (is_a.tops(version), is_a.cycles(version)) == ([bleeding], [])
+    imported(("bleeding", "is a", "podagra"), name="other")
+    cycle = sorted([gout, arthritis, bleeding])
+    assert is_a.cycles(version) == [is_a.cycle_through(version, gout)] == [cycle]
+    denial = relate(curator, gout, "is a", arthritis, False)
+    assert is_a.tops(version) == [gout]
+    assert is_a.cycles(version) == is_a.cycle_through(version, bleeding) == []
+    log.undo(curator, denial.pk)
+    assert is_a.cycles(version) == [cycle]

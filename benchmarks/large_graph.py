@@ -285,7 +285,9 @@ class Generator:
         merged = pl.DataFrame({"left": self.concept_of, "right": 1 + np.arange(self.terms)})
         self.ask(queue.PAIRS, merged[-AUDITED:], band="audit")
         size = self.some(ITEMS_IN_OTHER_QUEUES)
-        self.ask(queue.TRANSLATIONS, merged[self.concepts :][:size])
+        synonyms = merged[self.concepts :][:size]
+        left, right = (self.names["language"].gather(side - 1) for side in synonyms)
+        self.ask(queue.TRANSLATIONS, synonyms.filter(left != right))
         terms = pl.DataFrame({"left": self.ranked[:size]})
         self.ask("boundary", terms.with_columns(right=self.dropped[:size]))
         self.ask("term", pl.DataFrame({"left": self.dropped[-size:]}))

@@ -2,21 +2,27 @@
 
 import pytest
 from django.db import connection, transaction
+from django.db.models import Count, Q
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import large_graph
 from curation.kinds import KINDS
+from curation.models import ReviewItem
+from curation.queue import PAIRS
 from kg.graph import search_index
 from kg.graph.ledger import curie
-from kg.models import ConceptState, Graph, Term
+from kg.models import ConceptState, Graph, ImportedTriple, Membership, Term
+from kg.relations.scheme import IS_A_ID
 
-WORDS = ["of", "acute", "renal", "chronic", "syndrome", "cardiac", "failure", "muscle", "atrophy", "skin", "lesion", "bone", "marrow", "retinal", "cyst", "hepatic", "fibrosis", "lung", "edema", "joint", "pain", "nerve", "palsy"]
+TEXT = """of acute renal chronic syndrome cardiac failure muscle atrophy skin lesion bone marrow
+    retinal cyst hepatic fibrosis lung edema joint pain nerve palsy"""
 
 
-def pages(version):
+def pages():
     """By name, an address and a sign that its page is filled."""
-    states = ConceptState.objects.filter(version=version)
-    hub = curie(states.order_by("-mention_count", "concept")[1].concept_id)
+    links = ImportedTriple.objects.filter(relation=IS_A_ID)
+    inner = links.filter(tail__in=links.values("head")).values_list("tail")
+    hub = curie(inner.annotate(n=Count("*")).latest("n", "tail")[0])
     chinese = Term.objects.filter(language="zh").earliest("pk").text
     searches = {"a letter": "a", "a prefix": "acut", "a part": "enal", "Chinese": chinese[1:]}
     return {
@@ -28,12 +34,21 @@ def pages(version):
     }
 
 
+def make_the_cards_alike():
+    """A card takes a query for each of its first few mentioned terms, whichever it is dealt."""
+    Membership.objects.filter(count=0).update(count=1)
+    several = ConceptState.objects.filter(term_count__gt=1).values("preferred")
+    pairs = ReviewItem.objects.filter(queue=PAIRS)
+    pairs.filter(Q(left__in=several) | Q(right__in=several)).update(priority=-1)
+
+
 def query_counts(client, terms):
     counts = {}
     with transaction.atomic():
-        search_index.build(version := large_graph.generate(terms, WORDS))
+        search_index.build(version := large_graph.generate(terms, TEXT.split()))
         Graph.objects.update(live=version)
-        for name, (address, sign) in pages(version).items():
+        make_the_cards_alike()
+        for name, (address, sign) in pages().items():
             with CaptureQueriesContext(connection) as queries:
                 assert sign in client.get(address).text, name
             counts[name] = len(queries)

@@ -73,6 +73,7 @@ def import_triples(
         with jobs.lock("versions"):
             for version in GraphVersion.objects.values_list("pk", flat=True):
                 ends.match_ends(version)
+        database.refresh_statistics()
     result: dict[str, Any] = {"triples": read, "added": batch.added}
     result |= {"new_relations": relations.new} if relations.new else {}
     notes = [f"New relation types: {', '.join(relations.new)}."] if relations.new else []

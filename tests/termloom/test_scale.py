@@ -9,6 +9,7 @@ from benchmarks import large_graph
 from curation.kinds import KINDS
 from curation.models import ReviewItem
 from curation.queue import PAIRS
+from kg import database
 from kg.graph import search_index
 from kg.graph.ledger import curie
 from kg.models import ConceptState, Graph, ImportedTriple, Membership, Term
@@ -45,7 +46,9 @@ def make_the_cards_alike():
 def query_counts(client, terms):
     counts = {}
     with transaction.atomic():
-        search_index.build(version := large_graph.generate(terms, TEXT.split()))
+        version = large_graph.generate(terms, TEXT.split())
+        database.refresh_statistics()
+        search_index.build(version)
         Graph.objects.update(live=version)
         make_the_cards_alike()
         for name, (address, sign) in pages().items():

@@ -21,11 +21,12 @@ from curation.releases import files
 from curation.scope import WHOLE, Scope
 from kg import database, jobs
 from kg.errors import UserError
+from kg.graph import store
 from kg.graph.identifiers import concept_namespace
 from kg.models import GraphVersion, Job
 from kg.readers.files import is_text
 from kg.snapshots import reporting_snapshot
-from termloom.accounts.access import require
+from termloom.accounts.access import require_unless_command
 from termloom.accounts.models import Role, User
 
 NAME = "[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?"
@@ -44,8 +45,7 @@ def create_release(
     scope: Scope = WHOLE,
 ) -> Job:
     """A job that releases the live graph in `formats`, or in all. The command has no user."""
-    if user:
-        require(user, Role.ADMIN)
+    require_unless_command(user, Role.ADMIN)
     _check_name(name)
     if len(notes) > MAX_NOTES_LENGTH or not is_text(notes):
         raise UserError(
@@ -53,7 +53,7 @@ def create_release(
         )
     for each in formats or ():
         graph_export.format_named(each)
-    graph_export.version_to_export()
+    store.required_version()
     chosen = [f for f in graph_export.FORMATS if formats is None or f in (BASELINE, *formats)]
     arguments = {"name": name, "notes": notes, "formats": chosen, "scope": scope.as_argument()}
     return jobs.create("release", scope.titled(f"Release {name}"), make_release, user, **arguments)
@@ -117,7 +117,7 @@ def _write_graph(
     """Every format from one snapshot, so that they agree however much is decided meanwhile."""
     left_out, counts = {}, dict[str, Any]()
     with reporting_snapshot(reporter) as step:
-        version = GraphVersion.objects.get(pk=graph_export.version_to_export())
+        version = GraphVersion.objects.get(pk=store.required_version())
         for name in formats:
             chosen = graph_export.FORMATS[name]
             (draft / name).mkdir()

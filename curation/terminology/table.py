@@ -14,13 +14,14 @@ from curation.is_a import branch
 from curation.models import SavedView
 from curation.scope import Scope
 from kg.errors import UserError
-from kg.graph import lookup
+from kg.graph import lookup, search
 from kg.graph.members import STATUSES
 from kg.importing import checked_name
 from kg.models import (
     ChangedConcept,
     ConceptState,
     Correction,
+    GraphVersion,
     Membership,
     Occurrence,
     Source,
@@ -89,6 +90,9 @@ def _conditions(version: int, criteria: Criteria) -> list[Any]:
     found: list[Any] = []
     if words := term_key(criteria.get("q", "")).split():
         found.append(Exists(members.filter(*(Q(term__key__icontains=word) for word in words))))
+        if (terms := search.few_terms_with(version, criteria["q"])) is not None:
+            holding = Membership.objects.filter(version=version, term__in=terms)
+            found.append(Q(concept__in=holding.values("concept")))
     if name := criteria.get("type"):
         found.append(_holding(name, "types", "finer_types"))
     if pk := criteria.get("vocabulary"):
@@ -121,6 +125,14 @@ def _conditions(version: int, criteria: Criteria) -> list[Any]:
 def meeting(version: int, criteria: Criteria) -> QuerySet[ConceptState]:
     states = Scope(criteria.get("subset")).states(version).filter(*_conditions(version, criteria))
     return states.order_by(*ORDERS[criteria.get("order", "-mentions")], "concept_id")
+
+
+def count_meeting(version: int, criteria: Criteria) -> int:
+    if criteria.keys() - {"order", "offers"}:
+        return meeting(version, criteria).count()
+    return (
+        GraphVersion.objects.filter(pk=version).values_list("concept_count", flat=True).first() or 0
+    )
 
 
 def concepts_meeting(version: int, criteria: Criteria) -> list[int]:

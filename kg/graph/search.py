@@ -58,7 +58,7 @@ class _Matches:
 def search(version: int, query: str, limit: int) -> list[Hit]:
     """Exact names, then prefixes, then terms with every word; frequent ones first in each."""
     query = query.replace("\x00", "").strip()[:MAX_TERM_LENGTH]
-    if not (words := words_in(query)):
+    if not (words := _words_in(query)):
         states = ConceptState.objects.filter(version=version).select_related("preferred")
         return [Hit(state, "") for state in states.order_by("-mention_count", "concept_id")[:limit]]
     if ledger.parse_curie(query):
@@ -81,7 +81,7 @@ def search(version: int, query: str, limit: int) -> list[Hit]:
     ]
 
 
-def words_in(query: str) -> list[str]:
+def _words_in(query: str) -> list[str]:
     return term_key(query).lower().split()[:MAX_QUERY_WORDS]
 
 
@@ -94,9 +94,9 @@ def _named(query: str) -> list[int]:
     return list(terms.values_list("pk", flat=True))
 
 
-def few_terms_with(version: int, words: Sequence[str]) -> list[int] | None:
+def few_terms_with(version: int, query: str) -> list[int] | None:
     """These include all that hold every word. None if they would be too many for one query."""
-    ranks = search_index.candidates(version, words).containing
+    ranks = search_index.candidates(version, words := _words_in(query)).containing
     if len(ranks) > database.BATCH_ROWS:
         return None
     return search_index.terms_at(version, ranks) + search_index.terms_added_since(version, words)

@@ -63,7 +63,7 @@ def concept_table(request: Request) -> HttpResponse:
     offers = best_offers(version, vocabulary, concepts) if vocabulary else {}
     facts = facts_of(version, concepts) if vocabulary else {}
     mapped = {c: [m for m in facts[c].mappings if m.vocabulary == vocabulary] for c in facts}
-    total, sources = found.count(), Source.objects.visible()
+    total, sources = table.count_meeting(version, criteria), Source.objects.visible()
     context = {
         "criteria": criteria,
         "here": table_url(criteria),

@@ -2,17 +2,15 @@
 
 import pytest
 from django.db import connection, transaction
-from django.db.models import Count, Q
+from django.db.models import Count, F
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import large_graph
 from curation.kinds import KINDS
-from curation.models import ReviewItem
-from curation.queue import PAIRS
 from kg import database
 from kg.graph import search_index
 from kg.graph.ledger import curie
-from kg.models import ConceptState, Graph, ImportedTriple, Membership, Term
+from kg.models import Graph, ImportedTriple, Membership, Occurrence, Tagging, Term
 from kg.relations.scheme import IS_A_ID
 
 TEXT = """of acute renal chronic syndrome cardiac failure muscle atrophy skin lesion bone marrow
@@ -35,12 +33,13 @@ def pages():
     }
 
 
-def make_the_cards_alike():
-    """A card takes a query for each of its first few mentioned terms, whichever it is dealt."""
-    Membership.objects.filter(count=0).update(count=1)
-    several = ConceptState.objects.filter(term_count__gt=1).values("preferred")
-    pairs = ReviewItem.objects.filter(queue=PAIRS)
-    pairs.filter(Q(left__in=several) | Q(right__in=several)).update(priority=-1)
+def mention_one_term_of_each_concept():
+    """A page reads the sentences of a concept's first few mentioned terms, a query for each."""
+    Membership.objects.update(count=0)
+    (preferred := Membership.objects.filter(term=F("concept"))).update(count=1)
+    place = {"tagging": Tagging.objects.get(), "document_id": 1, "spans": [large_graph.FIRST_PLACE]}
+    found = [Occurrence(term_id=term, **place) for term in preferred.values_list("term", flat=True)]
+    Occurrence.objects.bulk_create(found, ignore_conflicts=True)
 
 
 def query_counts(client, terms):
@@ -50,7 +49,7 @@ def query_counts(client, terms):
         database.refresh_statistics()
         search_index.build(version)
         Graph.objects.update(live=version)
-        make_the_cards_alike()
+        mention_one_term_of_each_concept()
         for name, (address, sign) in pages().items():
             with CaptureQueriesContext(connection) as queries:
                 assert sign in client.get(address).text, name

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks import large_graph
 from curation.kinds import KINDS
+from curation.models import ReviewItem
 from kg import database
 from kg.graph import search_index
 from kg.graph.ledger import curie
@@ -40,6 +41,7 @@ def mention_one_term_of_each_concept():
     place = {"tagging": Tagging.objects.get(), "document_id": 1, "spans": [large_graph.FIRST_PLACE]}
     found = [Occurrence(term_id=term, **place) for term in preferred.values_list("term", flat=True)]
     Occurrence.objects.bulk_create(found, ignore_conflicts=True)
+    ReviewItem.objects.filter(band="audit").update(priority=-1)  # Their cards have one concept.
 
 
 def query_counts(client, terms):

@@ -59,6 +59,9 @@ class Origin(StrEnum):
     PREDICTED = "predicted"
 
 
+_PRECEDENCE = {origin: place for place, origin in enumerate(Origin)}
+
+
 @dataclass(slots=True)
 class Edge:
     """A symmetric one has the lower concept as its head."""
@@ -90,7 +93,7 @@ class Edge:
 
     @property
     def rank(self) -> tuple[int, float, Triple]:
-        return list(Origin).index(self.source), -(self.chance or 0), self.triple
+        return _PRECEDENCE[self.source], -(self.chance or 0), self.triple
 
     def other_than(self, concept: int) -> int:
         return self.tail if self.head == concept else self.head

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db.models import Q
 
-from curation.models import Judgement
+from curation.models import Decision, Judgement
 from curation.verdicts import OF_CONCEPTS
 from kg.models import Graph, Job
 from mlpipeline.artifacts import Artifact, Store
@@ -54,9 +54,11 @@ def live_training_position() -> int:
 
 
 def judgements_since_training() -> int:
-    newer = Judgement.objects.filter(pk__gt=live_training_position())
-    return (
-        newer.filter(undoes=None, undone_by=None)
-        .exclude(decisions__verdict__in=OF_CONCEPTS)
-        .count()
+    """Most count, so it is quicker to look for those that do not."""
+    newer = Judgement.objects.filter(pk__gt=(position := live_training_position()))
+    undos = newer.filter(undoes__gt=0)
+    of_concepts = Decision.objects.filter(judgement__gt=position, verdict__in=OF_CONCEPTS)
+    untaught = of_concepts.values("judgement").union(
+        undos.values("pk"), undos.filter(undoes__gt=position).values("undoes")
     )
+    return newer.count() - untaught.count()

@@ -35,7 +35,7 @@ class RelationType(models.Model):
 
     @property
     def is_symmetric(self) -> bool:
-        return self.scheme.is_symmetric
+        return self.name == self.reverse
 
 
 class TripleEnd(models.Model):

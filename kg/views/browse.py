@@ -7,6 +7,7 @@ from django.views.decorators.vary import vary_on_headers
 from curation import history, log
 from curation.gold.blindness import visible_contexts
 from curation.regrouping import load_component
+from curation.terminology.facts import Facts, facts_in
 from curation.views.terminology.facts import said_of
 from kg import database
 from kg.graph import ledger, mentions, search, store
@@ -22,6 +23,8 @@ HITS = 50
 CHOICES = 8
 CONTEXTS = 20
 HISTORY_LINES = 50
+# What a concept's page shows until it is asked for the whole.
+FIRST_TERMS, FIRST_HISTORY_LINES = 50, 15
 TERMS_WITH_CONTEXTS = 4
 
 
@@ -50,21 +53,29 @@ def concept(request: Request, curie: str) -> HttpResponse:
         return render(request, "kg/retired.html", {"number": number, "former": former}, status=410)
     members = sorted(store.load_members(version, concepts=[number]).values(), key=prominence)
     terms = {member.term for member in members}
-    rejected = {t for t, m in load_component(version, terms).members.items() if not m.concept}
+    component = load_component(version, terms)
+    rejected = {term for term, member in component.members.items() if not member.concept}
     judgements = history.about(request.user, terms | rejected)
+    is_whole = "whole" in request.GET
+    lines = history.lines(
+        judgements, request.user, HISTORY_LINES if is_whole else FIRST_HISTORY_LINES + 1
+    )
     mentioned = [member for member in members if member.count][:TERMS_WITH_CONTEXTS]
     contexts = [c for member in mentioned for c in mentions.contexts(version, member.term, 2)]
     context = {
         "state": state,
-        "members": members,
+        "members": members if is_whole else members[:FIRST_TERMS],
+        "has_more_terms": not is_whole and len(members) > FIRST_TERMS,
         "codes": sorted({tuple(code) for member in members for code in member.codes}),
         "contexts": visible_contexts(request.user, contexts),
-        "lines": history.lines(judgements, request.user, HISTORY_LINES),
+        "lines": lines if is_whole else lines[:FIRST_HISTORY_LINES],
+        "has_more_lines": not is_whole and len(lines) > FIRST_HISTORY_LINES,
         "types": SemanticType.objects.filter(broader=None),
         "token": log.new_token(),
     }
     context |= summary_of(request.user, version, number)
-    return render(request, "kg/concept.html", context | said_of(version, number, terms))
+    context |= said_of(version, facts_in(component).get(number, Facts()), terms)
+    return render(request, "kg/concept.html", context)
 
 
 @database.snapshot()

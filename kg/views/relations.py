@@ -1,5 +1,6 @@
 """Relations: their types, one concept's, one triple with where it came from, and is-a cycles."""
 
+import math
 from itertools import islice
 from typing import Any
 
@@ -34,7 +35,7 @@ SHOWN_JUDGEMENTS = 20
 SHOWN_PASSAGES = 20
 CONTEXTS_PER_TERM = 4
 PER_GROUP, PER_PAGE = 6, 50
-READ_PER_GROUP = 100
+READ_PER_GROUP, MOST_LINES = 50, 36
 DRAWN = 14
 
 
@@ -66,7 +67,8 @@ def relation_types(request: Request) -> HttpResponse:
 def summary_of(user: User, version: int, concept: int) -> dict[str, Any]:
     """For a concept's page."""
     groups = listing.groups_of(version, concept, READ_PER_GROUP)
-    lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:PER_GROUP]])
+    shown = min(PER_GROUP, math.ceil(MOST_LINES / (len(groups) or 1)))
+    lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:shown]])
     # Without both a parent and a child, it lies on no cycle.
     is_inside = sum(group.edges[0].relation == IS_A for group in groups) == 2
     return {

@@ -5,17 +5,14 @@ from typing import Any
 
 from curation.mapping.entries import MATCHES
 from curation.models import Decision, Suggestion
-from curation.terminology.facts import facts_of, replacements
+from curation.terminology.facts import Facts, replacements
 from curation.verdicts import Verdict
 from kg.graph import lookup
 from kg.models import Source
 
 
-def said_of(version: int, concept: int, terms: Collection[int]) -> dict[str, Any]:
-    facts, names = (
-        facts_of(version, [concept])[concept],
-        dict(Source.objects.values_list("pk", "name")),
-    )
+def said_of(version: int, facts: Facts, terms: Collection[int]) -> dict[str, Any]:
+    names = dict(Source.objects.values_list("pk", "name"))
     heir = replacements(version, [facts]).get(facts.replacement) or 0
     notes = Decision.objects.filter(pk__in=[s.id for s in facts.of_kind(Verdict.NOTE)])
     offered = Suggestion.objects.filter(term__in=terms, vocabulary__withdrawn=False)

@@ -11,9 +11,9 @@ from kg.text.keys import MAX_TERM_LENGTH, term_key
 MAX_QUERY_WORDS = 8
 MOST_NAMES_OF_A_CODE = 500
 # The candidates are checked in batches, until there are enough concepts.
-FIRST_BATCH = 150
+FIRST_BATCH = 100
 # The index knows how a term begins by a few characters only, so most may turn out not to.
-MOST_BEGINNINGS = 500
+MOST_BEGINNINGS = 400
 EXACT, PREFIX, CONTAINING = range(3)
 _PLACED = """SELECT m.concept_id, s.mention_count, t.text, t.key
     FROM kg_term t CROSS JOIN kg_membership m CROSS JOIN kg_conceptstate s
@@ -66,7 +66,8 @@ def search(version: int, query: str, limit: int) -> list[Hit]:
     matches = _Matches(version, words)
     matches.check(_named(query), are_exact=True)
     containing, beginning = search_index.candidates(version, words)
-    for kind, ranks in ((PREFIX, beginning[:MOST_BEGINNINGS]), (CONTAINING, containing)):
+    beginning = beginning[:MOST_BEGINNINGS]
+    for kind, ranks in ((PREFIX, beginning), (CONTAINING, containing - beginning)):
         done, size = 0, FIRST_BATCH
         while done < len(ranks) and matches.count(kind) < limit:
             matches.check(search_index.terms_at(version, ranks[done : done + size]))

@@ -23,10 +23,13 @@ TERMS_AT_ONCE = 2**18
 LONGEST_ASCII_RUN, LONGEST_ASCII_BEGINNING, LONGEST_OTHER = 3, 5, 2
 BYTES_PER_QUERY = BYTES_PER_WRITE = 2**20
 _TERM = struct.Struct("<q")
+# A concept's mentions count in full for its first term, by half for its second, and so on, or the
+# synonyms of a few concepts would take all the first ranks.
 _RANKED = """SELECT t.id, t.key FROM kg_membership m JOIN kg_term t ON t.id = m.term_id
     LEFT JOIN kg_conceptstate s ON s.version_id = :version AND s.concept_id = m.concept_id
     WHERE m.version_id = :version AND m.id <= :last
-    ORDER BY COALESCE(s.mention_count, 0) DESC, LENGTH(t.key), t.id"""
+    ORDER BY CAST(COALESCE(s.mention_count, 0) AS REAL) / ROW_NUMBER() OVER (
+        PARTITION BY m.concept_id ORDER BY m.count DESC, m.term_id) DESC, LENGTH(t.key), t.id"""
 
 
 class Candidates(NamedTuple):

@@ -13,6 +13,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import psycopg
+from django.db import connection
 from django.test import Client
 
 from benchmarks import generated_names, harness
@@ -56,6 +57,25 @@ def fill(terms):
     Graph.objects.update(live=version)
 
 
+def read_into_memory():
+    """As on a server that has been in use. PostgreSQL allows it to a superuser only."""
+    from kg import database
+
+    if connection.vendor == "sqlite":
+        with open(connection.settings_dict["NAME"], "rb") as file:
+            while file.read(2**24):
+                pass
+        return True
+    if database.select("SHOW is_superuser") != [("on",)]:
+        return False
+    database.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+    database.select(
+        """SELECT pg_prewarm(oid, 'read') FROM pg_class WHERE relkind IN ('r', 'i', 't')
+        AND relnamespace IN (to_regnamespace(current_schema), to_regnamespace('pg_toast'))"""
+    )
+    return True
+
+
 class Visitors:
     """Signed-in admins who take turns, so that each is dealt other cards."""
 
@@ -79,13 +99,13 @@ class Visitors:
     def milliseconds(self, request):
         self.turn += 1
         own = self.token if request.path.startswith("/api/") else self.headers[self.turn % PEOPLE]
-        connection, started = HTTPConnection(self.address), time.perf_counter()
+        http, started = HTTPConnection(self.address), time.perf_counter()
         method = "POST" if request.body else "GET"
-        connection.request(method, request.path, request.body, own | request.headers)
-        response = connection.getresponse()
+        http.request(method, request.path, request.body, own | request.headers)
+        response = http.getresponse()
         page = response.read().decode()
         took = 1000 * (time.perf_counter() - started)
-        connection.close()
+        http.close()
         if response.status != 200 or request.shows not in page:
             raise SystemExit(f"{request.path} gave status {response.status}: {page[:300]}")
         return took
@@ -125,6 +145,7 @@ def main():
 
         if not store.live_version_id():
             fill(options.terms)
+        is_warm = read_into_memory()
         requests = Requests(store.live_version())
         every = requests.others() if options.others else requests.with_a_target()
         kinds = {name: draw for name, draw in every.items() if options.only in name}
@@ -134,7 +155,9 @@ def main():
         else:
             figures = against_the_target(visitors, kinds, options.requests)
             figures["missed"] = [name for name in kinds if figures[name]["p95_ms"] > TARGET_MS]
-        harness.report(database=options.database, graph=requests.sizes(), **figures)
+        harness.report(
+            database=options.database, graph=requests.sizes(), read_into_memory=is_warm, **figures
+        )
 
 
 if __name__ == "__main__":

@@ -29,11 +29,12 @@ OTHER_PAGES = """
     /concepts/hierarchy/ /concepts/hierarchy/?concept={concept} /concepts/hierarchy/?concept={hub}
     /concepts/relations/ /concepts/relations/cycles/ /concepts/subsets/ /concepts/new/
     /concepts/{concept}/relations/ /concepts/{hub}/relations/ /concepts/{concept}/drawing/
-    /concepts/{hub}/drawing/ /concepts/{triple}/ /terms/{term}/ /terms/{hub_term}/
+    /concepts/{hub}/drawing/ /concepts/{concept}/cycle/
+    /concepts/{triple}/ /terms/{term}/ /terms/{hub_term}/
     /documents/{document}/ /review/around/{term}/ /review/sheets/ /disputes/ /history/
     /history/?mine /quality/ /team/ /team/activity/ /team/assignments/ /team/repair/ /sources/
     /sources/types/ /sources/{corpus}/ /sources/{vocabulary}/ /sources/{triples}/ /runs/
-    /runs/start/ /runs/versions/ /runs/models/ /tools/ /tools/releases/ /tools/sssom/ /gold/
+    /runs/versions/ /runs/models/ /tools/ /tools/releases/ /tools/sssom/ /gold/
 """
 OTHER_LISTINGS = """
     search/?q={word} census/ concepts/ concepts/?order=mentions concepts/?q={name}

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 from django.utils.translation import gettext, pgettext_lazy
 
 from curation.models import Change, Decision, Judgement, Status
@@ -44,13 +45,18 @@ class Line:
     can_undo: bool
 
 
+def _has_rows(rows: QuerySet[Any]) -> IsNull:
+    """For an EXISTS beside an OR, PostgreSQL reads the whole log, even to show six lines."""
+    return IsNull(Subquery(rows.values("pk")[:1]), False)
+
+
 def visible_to(user: User) -> QuerySet[Judgement]:
     """Raters judge blind: an answer that has never had all its raters is its author's secret."""
     revealed = Change.objects.filter(
         decision__judgement=OuterRef("pk"), after__in=[Status.STANDING, Status.DISPUTED]
     )
     waiting = Decision.objects.filter(judgement=OuterRef("pk"), status=Status.WAITING)
-    public = Q(subject="") | (Exists(revealed) & ~Exists(waiting))
+    public = Q(subject="") | Q(_has_rows(revealed), ~Q(_has_rows(waiting)))
     return Judgement.objects.filter(Q(author=user) | public).exclude(
         action__in=[Judgement.Action.UNDO, Judgement.Action.RECOUNT]
     )

@@ -5,10 +5,11 @@ a merge or a split needs no write here.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from curation.regrouping import statements
 from curation.verdicts import RELATING, Statement, Triple, Verdict
@@ -18,23 +19,29 @@ from kg.models import RelationType
 
 CONCEPTS_PER_QUERY = 2000
 HEAD, TAIL = "head", "tail"
+_SIDES = {HEAD: (HEAD, TAIL), TAIL: (TAIL, HEAD)}
 
 # CROSS JOIN keeps SQLite to this order, in which every step has an index.
-_IMPORTED = """SELECT own.concept_id, t.relation_id, other.concept_id, i.source_id
-    FROM kg_membership own CROSS JOIN kg_matchedend a CROSS JOIN kg_importedtriple t
-    CROSS JOIN kg_import i CROSS JOIN kg_source s CROSS JOIN kg_matchedend b
-    CROSS JOIN kg_membership other
-    WHERE a.version_id = :version AND a.term_id = own.term_id AND t.{0}_id = a.end_id
-    AND i.id = t.added_by_id AND i.finished AND s.id = i.source_id AND NOT s.withdrawn
-    AND b.version_id = :version AND b.end_id = t.{1}_id AND other.term_id = b.term_id"""
-_PREDICTED = """SELECT own.concept_id, t.relation_id, other.concept_id, t.chance, t.sentences, t.id
-    FROM kg_membership own CROSS JOIN kg_predictedtriple t CROSS JOIN kg_membership other
-    WHERE t.version_id = :version AND t.{0}_id = own.term_id AND t.is_asserted
-    AND other.term_id = t.{1}_id"""
-_BETWEEN_CONCEPTS = """ AND own.version_id = :version AND own.concept_id IN :concepts
-    AND other.version_id = :version AND other.concept_id <> own.concept_id"""
-_OF_RELATIONS = _BETWEEN_CONCEPTS + " AND t.relation_id IN :relations"
-_SOME_OF_EACH = _BETWEEN_CONCEPTS + " AND t.relation_id = :each LIMIT :most"
+_IMPORTED = """kg_importedtriple t CROSS JOIN kg_import i CROSS JOIN kg_source s
+    CROSS JOIN kg_matchedend b CROSS JOIN kg_membership other
+    WHERE i.id = t.added_by_id AND i.finished AND s.id = i.source_id AND NOT s.withdrawn
+    AND b.version_id = :version AND b.end_id = t.{1}_id
+    AND other.version_id = :version AND other.term_id = b.term_id"""
+_OWN = "own.version_id = :version AND own.concept_id IN :concepts"
+_MATCHED = f"{_OWN} AND a.version_id = :version AND a.term_id = own.term_id"
+_ALL_IMPORTED = f"""SELECT own.concept_id, t.relation_id, other.concept_id, i.source_id
+    FROM kg_membership own CROSS JOIN kg_matchedend a CROSS JOIN {_IMPORTED} AND {_MATCHED}
+    AND t.{{0}}_id = a.end_id AND t.relation_id IN :relations
+    AND other.concept_id <> own.concept_id"""
+_ALL_PREDICTED = f"""SELECT own.concept_id, t.relation_id, other.concept_id, t.chance, t.sentences,
+    t.id FROM kg_membership own CROSS JOIN kg_predictedtriple t CROSS JOIN kg_membership other
+    WHERE {_OWN} AND t.version_id = :version AND t.{{0}}_id = own.term_id AND t.is_asserted
+    AND t.relation_id IN :relations AND other.version_id = :version
+    AND other.term_id = t.{{1}}_id AND other.concept_id <> own.concept_id"""
+_OWN_ENDS = f"SELECT a.end_id FROM kg_membership own CROSS JOIN kg_matchedend a WHERE {_MATCHED}"
+_SOME_IMPORTED = f"""SELECT :concept, t.relation_id, other.concept_id, i.source_id FROM {_IMPORTED}
+    AND t.{{0}}_id IN :ends AND t.relation_id = :each AND other.concept_id <> :concept
+    LIMIT :most"""
 _SUREST_PREDICTED = """SELECT t.concept_id, t.relation_id, other.concept_id, t.chance, t.sentences,
     t.id, t.total FROM (SELECT own.concept_id, p.relation_id, p.{1}_id, p.chance, p.sentences, p.id,
         ROW_NUMBER() OVER (PARTITION BY p.relation_id ORDER BY p.chance DESC, p.id) AS place,
@@ -112,22 +119,26 @@ def decided_triples(version: int, said: Iterable[Statement]) -> Iterator[tuple[T
         yield from ((triple, s) for s in chunk if (triple := s.triple(concept_of.get)))
 
 
-def _read(
-    end: str, relations: list[int], most: int | None, **asked: Any
-) -> tuple[list[Any], list[Any], set[int]]:
-    """Rows of imported triples and of predicted ones, and the relations that have more."""
-    sides = (HEAD, TAIL) if end == HEAD else (TAIL, HEAD)
-    if most is None:
-        imported, predicted = (
-            database.select(sql.format(*sides) + _OF_RELATIONS, relations=relations, **asked)
-            for sql in (_IMPORTED, _PREDICTED)
-        )
-        return imported, predicted, set()
-    some = _IMPORTED.format(*sides) + _SOME_OF_EACH
+class _Rows(NamedTuple):
+    imported: list[Any]
+    predicted: list[Any]
+    crowded: set[int]  # the relations that have more
+
+
+def _all_rows(end: str, relations: list[int], **asked: Any) -> _Rows:
+    imported, predicted = (
+        database.select(sql.format(*_SIDES[end]), relations=relations, **asked)
+        for sql in (_ALL_IMPORTED, _ALL_PREDICTED)
+    )
+    return _Rows(imported, predicted, set())
+
+
+def _some_rows(end: str, relations: list[int], *, most: int, **asked: Any) -> _Rows:
+    some = _SOME_IMPORTED.format(*_SIDES[end])
     imported = database.select_for_each(relations, some, most=most + 1, **asked)
-    surest = database.select(_SUREST_PREDICTED.format(*sides), most=most, **asked)
+    surest = database.select(_SUREST_PREDICTED.format(*_SIDES[end]), most=most, **asked)
     totals = [*Counter(row[1] for row in imported).items(), *((row[1], row[-1]) for row in surest)]
-    return imported, [row[:-1] for row in surest], {pk for pk, total in totals if total > most}
+    return _Rows(imported, [row[:-1] for row in surest], {pk for pk, n in totals if n > most})
 
 
 def _stated(
@@ -135,7 +146,7 @@ def _stated(
     concepts: Collection[int],
     ends: Collection[str],
     relation: str,
-    most: int | None = None,
+    read: Callable[..., _Rows] = _all_rows,
 ) -> dict[Triple, Edge]:
     """Denied ones too."""
     types = {t.pk: t for t in RelationType.objects.all() if relation in ("", t.name)}
@@ -151,7 +162,7 @@ def _stated(
     asked = {"version": version, "concepts": set(concepts)}
     for end in (HEAD, TAIL):
         if wanted := [pk for pk, kind in types.items() if end in ends or kind.is_symmetric]:
-            imported, predicted, crowded = _read(end, wanted, most, **asked)
+            imported, predicted, crowded = read(end, wanted, **asked)
             for own, pk, other, source in imported:
                 edge(own, pk, other, end, crowded).imports.add(source)
             for own, pk, other, chance, sentences, row in predicted:
@@ -170,7 +181,9 @@ def _stated(
 
 def some_edges_of(version: int, concept: int, most: int) -> list[Edge]:
     """For each relation and direction: all curated ones, and `most` of each other origin."""
-    found = _stated(version, [concept], (HEAD, TAIL), "", most).values()
+    ends = [pk for (pk,) in database.select(_OWN_ENDS, version=version, concepts=[concept])]
+    read = partial(_some_rows, concept=concept, ends=ends, most=most)
+    found = _stated(version, [concept], (HEAD, TAIL), "", read).values()
     return [edge for edge in found if edge.holds]
 
 

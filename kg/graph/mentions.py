@@ -45,10 +45,11 @@ def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Conte
     """The term's first sentence in each of up to `limit` documents."""
     rows = database.select(
         f"""SELECT d.id, d.identifier, d.text, o.spans FROM (
-            SELECT document_id, spans FROM kg_occurrence o
-            WHERE tagging_id = {_TAGGING} AND term_id = :term AND NOT EXISTS (
-                SELECT 1 FROM kg_correction c WHERE c.version_id = :version
-                AND c.term_id = :term AND c.document_id = o.document_id)
+            SELECT * FROM (SELECT document_id, spans FROM kg_occurrence o
+                WHERE tagging_id = {_TAGGING} AND term_id = :term AND NOT EXISTS (
+                    SELECT 1 FROM kg_correction c WHERE c.version_id = :version
+                    AND c.term_id = :term AND c.document_id = o.document_id)
+                ORDER BY document_id LIMIT :limit + :offset) marked
             UNION ALL SELECT document_id, spans FROM kg_correction
             WHERE version_id = :version AND term_id = :term AND spans <> '[]'
             ORDER BY document_id LIMIT :limit OFFSET :offset

@@ -36,6 +36,10 @@ class Source(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def finished_imports(self) -> list[int]:
+        """Rows picked by these come in the order of their ids, with no need to sort them all."""
+        return list(self.imports.filter(finished=True).values_list("pk", flat=True))
+
 
 class Withdrawal(models.Model):
     """Who withdrew a source or put it back, and when."""

@@ -97,7 +97,9 @@ def term(request: Request, pk: int) -> HttpResponse:
         "trail": member and provenance.of_term(member),
         "dropped": Dropped.objects.filter(tagging__graphversion=version, term=found).first(),
         "state": states.filter(concept=member.concept_id).first() if member else None,
-        "senses": Membership.objects.filter(version=version, term__key=found.key)
+        "senses": Membership.objects.filter(
+            version=version, term__in=Term.objects.filter(key=found.key)
+        )
         .exclude(term=found)
         .select_related("term"),
         "contexts": visible_contexts(request.user, contexts[:CONTEXTS]),

@@ -69,11 +69,10 @@ def summary_of(user: User, version: int, concept: int) -> dict[str, Any]:
     groups = listing.groups_of(version, concept, READ_PER_GROUP)
     shown = min(PER_GROUP, math.ceil(MOST_LINES / (len(groups) or 1)))
     lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:shown]])
-    # Without both a parent and a child, it lies on no cycle.
-    is_inside = sum(group.edges[0].relation == IS_A for group in groups) == 2
     return {
         "groups": [(g, [line for line in lines if line.wording == g.wording]) for g in groups],
-        "cycle": listing.cycle_through(version, concept) if is_inside else [],
+        # It has both a parent and a child.
+        "may_lie_on_a_cycle": sum(group.edges[0].relation == IS_A for group in groups) == 2,
     }
 
 
@@ -205,3 +204,11 @@ def cycles(request: Request) -> HttpResponse:
     return render(
         request, "kg/cycles.html", {"cycles": listing.cycles(store.live_version_id() or 0)}
     )
+
+
+@database.snapshot()
+def cycle(request: Request, curie: str) -> HttpResponse:
+    """A warning that a concept's page loads afterwards, since it reads all that lies above."""
+    state = state_of(version := store.live_version_id() or 0, curie)
+    found = listing.cycle_through(version, state.concept_id)
+    return render(request, "kg/_cycle.html", {"cycle": found})

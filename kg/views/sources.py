@@ -68,12 +68,14 @@ def source(request: Request, pk: int) -> HttpResponse:
     if found.kind == Source.Kind.CORPUS:
         listed = CorpusDocument.objects.current().filter(corpus=found).select_related("document")
     elif found.kind == Source.Kind.TRIPLES:
-        own = ImportedTriple.objects.filter(added_by__source=found)
+        own = ImportedTriple.objects.all()
         listed = with_matches(store.live_version_id() or 0, own)
     else:
-        listed = VocabularyEntry.objects.filter(vocabulary=found)
+        listed = VocabularyEntry.objects.all()
     rows = list(
-        listed.filter(added_by__finished=True, pk__gt=after).order_by("pk")[: PAGE_ROWS + 1]
+        listed.filter(added_by__in=found.finished_imports(), pk__gt=after).order_by("pk")[
+            : PAGE_ROWS + 1
+        ]
     )
     following = rows[PAGE_ROWS - 1].pk if rows[PAGE_ROWS:] else None
     return render(

@@ -117,7 +117,7 @@ def import_triples(request: Request, **given: Any) -> Job:
 def list_imported_triples(request: Request, pk: int) -> Rows:
     """List a source's triples as it wrote them."""
     found = get_object_or_404(Source.objects.visible(), pk=pk, kind=Source.Kind.TRIPLES)
-    own = ImportedTriple.objects.filter(added_by__source=found, added_by__finished=True)
+    own = ImportedTriple.objects.filter(added_by__in=found.finished_imports())
     return Rows(ends.with_matches(store.live_version_id() or 0, own))
 
 

@@ -108,7 +108,7 @@ def get_source(request: Request, pk: int) -> Source:
 def list_entries(request: Request, pk: int) -> Rows:
     """List a vocabulary's names as it wrote them."""
     found = get_object_or_404(Source.objects.visible(), pk=pk, kind=Source.Kind.VOCABULARY)
-    return Rows(VocabularyEntry.objects.filter(vocabulary=found, added_by__finished=True))
+    return Rows(VocabularyEntry.objects.filter(added_by__in=found.finished_imports()))
 
 
 def import_files(

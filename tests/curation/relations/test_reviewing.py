@@ -1,5 +1,6 @@
 import openpyxl
 import pytest
+from django.urls import reverse
 
 from curation import adjudication, history, log, queue
 from curation.answering import Details
@@ -15,6 +16,7 @@ from curation.triples.answers import relate
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
+from kg.graph.ledger import curie
 from tests import gold_sets, graphs, triples
 from tests.graphs import concept, is_a_links, term
 from tests.triples import PREDICTED, answer, graph
@@ -119,10 +121,12 @@ def test_cycles_are_flagged_and_refused_and_an_imported_parent_can_go(imported, 
     imported(("bleeding", "is a", "podagra"))
     client = signed_in(curator)
     assert "3 concepts" in client.get("/concepts/relations/cycles/").text
-    assert "A cycle in" in client.get(f"/concepts/TL:{concept('gout')}/").text
+    warning = reverse("cycle", args=[curie(concept("gout"))])
+    assert f'hx-get="{warning}"' in client.get(f"/concepts/TL:{concept('gout')}/").text
+    assert "A cycle in" in client.get(warning).text
     editing.remove_parent(curator, concept("bleeding"), concept("gout"))
     assert listing.cycles(store.live_version_id()) == []
-    assert "A cycle in" not in client.get(f"/concepts/TL:{concept('gout')}/").text
+    assert "A cycle in" not in client.get(warning).text
 
 
 def test_triples_come_in_the_stream_and_in_spreadsheets(curator, tmp_path):

@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
@@ -62,7 +63,7 @@ def read_into_memory():
     from kg import database
 
     if connection.vendor == "sqlite":
-        with open(connection.settings_dict["NAME"], "rb") as file:
+        with Path(connection.settings_dict["NAME"]).open("rb") as file:
             while file.read(2**24):
                 pass
         return True

@@ -6,6 +6,8 @@ from kg.models.graph import GraphVersion, Term
 from kg.models.sources import Import
 from kg.relations.scheme import Relation
 
+_SCORED = ("relation", "is_asserted", "chance", "sentences", "id")
+
 
 class RelationTypeQuerySet(models.QuerySet["RelationType"]):
     def visible(self) -> RelationTypeQuerySet:
@@ -89,6 +91,7 @@ class PredictedTriple(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["version", "head"], name="predicted_head"),
-            models.Index(fields=["version", "tail"], name="predicted_tail"),
+            # They hold all but the evidence, so that a concept's many triples lie side by side.
+            models.Index(fields=["version", "head", "tail", *_SCORED], name="predicted_head"),
+            models.Index(fields=["version", "tail", "head", *_SCORED], name="predicted_tail"),
         ]

@@ -215,3 +215,10 @@ def test_a_rejected_term_stays_in_its_concepts_history(curator, signed_in):
     edits.reject(curator, concept("c"), [term("d")])
     lines = signed_in(curator).get(concept_url(number)).context["lines"]
     assert [line.judgement for line in lines] == made[::-1]
+
+
+def test_a_large_concept_shows_its_first_terms_until_asked_for_all(curator, signed_in):
+    publish_graph([[f"gout {n}" for n in range(60)]])
+    client, address = signed_in(curator), f"/concepts/TL:{concept('gout 0')}/"
+    assert "All 60 terms" in (page := client.get(address).text) and "gout 59" not in page
+    assert "gout 59" in client.get(f"{address}?whole").text

@@ -8,6 +8,7 @@ from tests.graphs import concept
 ROWS = "heparin\tmay cause\tgout\nzorbex\tmay treat\tgout\n"
 COUNTERPARTS = {
     "concept_relations": "list_relations",
+    "cycle": "list_cycles",
     "cycles": "list_cycles",
     "drawing": "list_relations",
     "relation_types": "list_relation_types",

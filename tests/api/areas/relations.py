@@ -48,5 +48,6 @@ def pages(world):
         "relate": Page(None, "curator", (concept("gout"),)),
         "concept_relations": Page("viewer", ids=gout),
         "drawing": Page("viewer", ids=gout),
+        "cycle": Page("viewer", ids=gout),
         "triple": Page("viewer", ids=_is_a()),
     }

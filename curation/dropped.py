@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
 
-from kg.models import Dropped, Membership
+from kg.models import Dropped, GraphVersion, Membership
 from kg.text.keys import term_key
 
 ORDER = ("-predictions", "term_id")
@@ -12,7 +12,9 @@ ORDER = ("-predictions", "term_id")
 
 def dropped_from(version: int, reason: str = "", query: str = "") -> QuerySet[Dropped]:
     """The most often predicted first, each with `is_restored`."""
-    chosen = Dropped.objects.filter(tagging__graphversion=version)
+    # With a join in its place, PostgreSQL would sort them all.
+    tagging = Subquery(GraphVersion.objects.filter(pk=version).values("tagging"))
+    chosen = Dropped.objects.filter(tagging=tagging)
     if reason:
         chosen = chosen.filter(reason=reason)
     if query:

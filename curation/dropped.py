@@ -13,7 +13,7 @@ ORDER = ("-predictions", "term_id")
 def dropped_from(version: int, reason: str = "", query: str = "") -> QuerySet[Dropped]:
     """The most often predicted first, each with `is_restored`."""
     # With a join in its place, PostgreSQL would sort them all.
-    tagging = Subquery(GraphVersion.objects.filter(pk=version).values("tagging"))
+    tagging = Subquery(GraphVersion.objects.filter(pk=version).values("tagging")[:1])
     chosen = Dropped.objects.filter(tagging=tagging)
     if reason:
         chosen = chosen.filter(reason=reason)

@@ -43,20 +43,20 @@ def context_of(document: int, identifier: str, text: str, place: Sequence[int]) 
 
 def contexts(version: int, term: int, limit: int, offset: int = 0) -> list[Context]:
     """The term's first sentence in each of up to `limit` documents."""
+    # SQLite would compile the statement anew for each value bound to a LIMIT.
     rows = database.select(
         f"""SELECT d.id, d.identifier, d.text, o.spans FROM (
             SELECT * FROM (SELECT document_id, spans FROM kg_occurrence o
                 WHERE tagging_id = {_TAGGING} AND term_id = :term AND NOT EXISTS (
                     SELECT 1 FROM kg_correction c WHERE c.version_id = :version
                     AND c.term_id = :term AND c.document_id = o.document_id)
-                ORDER BY document_id LIMIT :limit + :offset) marked
+                ORDER BY document_id LIMIT {limit:d} + :offset) marked
             UNION ALL SELECT document_id, spans FROM kg_correction
             WHERE version_id = :version AND term_id = :term AND spans <> '[]'
-            ORDER BY document_id LIMIT :limit OFFSET :offset
+            ORDER BY document_id LIMIT {limit:d} OFFSET :offset
         ) o JOIN kg_document d ON d.id = o.document_id ORDER BY d.id""",
         version=version,
         term=term,
-        limit=limit,
         offset=offset,
     )
     return [context_of(pk, name, text, json.loads(spans)[0]) for pk, name, text, spans in rows]

@@ -49,6 +49,8 @@ def select(sql: str, **parameters: Any) -> list[Any]:
 
 def stream(sql: str, **parameters: Any) -> Iterator[Any]:
     """As `select`, for more rows than memory should hold."""
+    if connection.vendor == "postgresql":
+        execute("SET cursor_tuple_fraction = 1")  # Or it would plan for reading a tenth of them.
     with connection.chunked_cursor() as cursor:
         cursor.execute(*_bind(sql, parameters))
         while rows := cursor.fetchmany(10 * BATCH_ROWS):

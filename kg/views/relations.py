@@ -1,5 +1,6 @@
 """Relations: their types, one concept's, one triple with where it came from, and is-a cycles."""
 
+import math
 from itertools import islice
 from typing import Any
 
@@ -22,6 +23,7 @@ from kg.errors import UserError
 from kg.graph import ledger, lookup, mentions, store
 from kg.models import ConceptState, RelationType
 from kg.relations import editing
+from kg.relations.scheme import IS_A
 from kg.views import inputs
 from kg.views.filters import concept_url, triple_url
 from mlpipeline import provenance
@@ -33,6 +35,7 @@ SHOWN_JUDGEMENTS = 20
 SHOWN_PASSAGES = 20
 CONTEXTS_PER_TERM = 4
 PER_GROUP, PER_PAGE = 6, 50
+READ_PER_GROUP, MOST_LINES = 50, 36
 DRAWN = 14
 
 
@@ -63,11 +66,13 @@ def relation_types(request: Request) -> HttpResponse:
 
 def summary_of(user: User, version: int, concept: int) -> dict[str, Any]:
     """For a concept's page."""
-    groups = listing.groups_of(version, concept)
-    lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:PER_GROUP]])
+    groups = listing.groups_of(version, concept, READ_PER_GROUP)
+    shown = min(PER_GROUP, math.ceil(MOST_LINES / (len(groups) or 1)))
+    lines = listing.lines(user, version, concept, [e for g in groups for e in g.edges[:shown]])
     return {
         "groups": [(g, [line for line in lines if line.wording == g.wording]) for g in groups],
-        "cycle": listing.cycle_through(version, concept),
+        # It has both a parent and a child.
+        "may_lie_on_a_cycle": sum(group.edges[0].relation == IS_A for group in groups) == 2,
     }
 
 
@@ -199,3 +204,11 @@ def cycles(request: Request) -> HttpResponse:
     return render(
         request, "kg/cycles.html", {"cycles": listing.cycles(store.live_version_id() or 0)}
     )
+
+
+@database.snapshot()
+def cycle(request: Request, curie: str) -> HttpResponse:
+    """A warning that a concept's page loads afterwards, since it reads all that lies above."""
+    state = state_of(version := store.live_version_id() or 0, curie)
+    found = listing.cycle_through(version, state.concept_id)
+    return render(request, "kg/_cycle.html", {"cycle": found})

@@ -8,6 +8,7 @@ from tests.graphs import concept
 ROWS = "heparin\tmay cause\tgout\nzorbex\tmay treat\tgout\n"
 COUNTERPARTS = {
     "concept_relations": "list_relations",
+    "cycle": "list_cycles",
     "cycles": "list_cycles",
     "drawing": "list_relations",
     "relation_types": "list_relation_types",
@@ -47,5 +48,6 @@ def pages(world):
         "relate": Page(None, "curator", (concept("gout"),)),
         "concept_relations": Page("viewer", ids=gout),
         "drawing": Page("viewer", ids=gout),
+        "cycle": Page("viewer", ids=gout),
         "triple": Page("viewer", ids=_is_a()),
     }

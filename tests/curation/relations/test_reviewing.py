@@ -1,12 +1,12 @@
 import openpyxl
 import pytest
+from django.urls import reverse
 
 from curation import adjudication, history, log, queue
 from curation.answering import Details
 from curation.kinds import encoded, statements_for
 from curation.leading import stream
 from curation.models import Judgement
-from curation.relations import is_a_relations
 from curation.sheets import applying, writing
 from curation.sheets.reading import read_sheet
 from curation.synonyms import edits
@@ -16,8 +16,9 @@ from curation.triples.answers import relate
 from kg import jobs
 from kg.errors import UserError
 from kg.graph import store
+from kg.graph.ledger import curie
 from tests import gold_sets, graphs, triples
-from tests.graphs import concept, term
+from tests.graphs import concept, is_a_links, term
 from tests.triples import PREDICTED, answer, graph
 
 COLCHICINE, ASPIRIN, HEPARIN = PREDICTED
@@ -49,7 +50,7 @@ def test_each_answer_changes_the_graph_at_once_and_undo_takes_it_back(curator):
 def test_reversed_turns_a_triple_round_if_the_types_allow(curator, imported):
     imported(("arthritis", "is a", "gout"))
     answer(curator, ("arthritis", "is a", "gout"), "reversed")
-    assert is_a_relations(store.live_version_id()) == [(concept("gout"), concept("arthritis"))]
+    assert is_a_links() == [(concept("gout"), concept("arthritis"))]
     with pytest.raises(UserError, match="cannot lead from Disease or Syndrome to Chemical"):
         answer(curator, COLCHICINE, "reversed")
     answer(curator, COLCHICINE, "unsure")
@@ -120,10 +121,12 @@ def test_cycles_are_flagged_and_refused_and_an_imported_parent_can_go(imported, 
     imported(("bleeding", "is a", "podagra"))
     client = signed_in(curator)
     assert "3 concepts" in client.get("/concepts/relations/cycles/").text
-    assert "A cycle in" in client.get(f"/concepts/TL:{concept('gout')}/").text
+    warning = reverse("cycle", args=[curie(concept("gout"))])
+    assert f'hx-get="{warning}"' in client.get(f"/concepts/TL:{concept('gout')}/").text
+    assert "A cycle in" in client.get(warning).text
     editing.remove_parent(curator, concept("bleeding"), concept("gout"))
     assert listing.cycles(store.live_version_id()) == []
-    assert "A cycle in" not in client.get(f"/concepts/TL:{concept('gout')}/").text
+    assert "A cycle in" not in client.get(warning).text
 
 
 def test_triples_come_in_the_stream_and_in_spreadsheets(curator, tmp_path):

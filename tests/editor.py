@@ -45,7 +45,7 @@ def saved(page):
 def create_set(page, name, annotators, corpus, count, raters):
     page.goto("/gold/")
     page.get_by_role("link", name="Gene, protein and disease").click()
-    page.get_by_label("Name:").fill(name)
+    page.get_by_label("Name", exact=True).fill(name)
     for person in annotators:
         page.get_by_label(person, exact=True).check()
     page.get_by_label("Raters per document").fill(str(raters))

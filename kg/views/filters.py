@@ -29,9 +29,9 @@ def triple_url(line: Line) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.RequestContext, name: str, label: str) -> str:
+def nav_link(context: template.RequestContext, name: str, label: str, *also_under: str) -> str:
     url = reverse(name)
-    here = context.request.path.startswith(url)
+    here = context.request.path.startswith((url, *also_under))
     return format_html('<a href="{}"{}>{}</a>', url, " aria-current=page" if here else "", label)
 
 

@@ -41,6 +41,16 @@ document.addEventListener("keydown", (event) => {
 // Or Enter, which has a meaning of its own on most pages, would press the clicked button again.
 document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
+// On a narrow screen, such a button folds away what follows it.
+for (const button of document.querySelectorAll(".unfolds")) {
+  button.addEventListener("click", () => (button.ariaExpanded = button.ariaExpanded !== "true"));
+}
+
+// There the tabs are one row that scrolls.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
+}
+
 // The content security policy allows no style in the page itself.
 for (const each of document.querySelectorAll("[data-colour]")) each.style.setProperty("--label", each.dataset.colour);
 

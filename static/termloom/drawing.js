@@ -6,8 +6,9 @@ const canvas = figure.querySelector("svg");
 const REACH = 170;
 const RADIUS = 7;
 const NAME_LENGTH = 28;
-// Names are wide and low, so the layout is stretched sideways.
-const STRETCH = 1.7;
+// Names are wide and low, so the layout is stretched sideways where there is room.
+const STRETCH = Math.min(1.7, canvas.clientWidth / 400);
+const [LEAST_HEIGHT, MOST_HEIGHT] = [160, 416];
 const SETTLING_ROUNDS = 250;
 const DRAG_PIXELS = 4;
 const nodes = new Map();
@@ -80,6 +81,7 @@ function draw() {
 
 function fit() {
   const { x, y, width, height } = canvas.getBBox();
+  canvas.style.height = `${Math.min(Math.max(height + 30, LEAST_HEIGHT), MOST_HEIGHT)}px`;
   const [wide, high] = [Math.max(width + 30, canvas.clientWidth), Math.max(height + 30, canvas.clientHeight)];
   canvas.setAttribute("viewBox", [x + (width - wide) / 2, y + (height - high) / 2, wide, high].join(" "));
 }

@@ -51,6 +51,17 @@ for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
   tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
 }
 
+// What has to scroll can be reached with the keyboard.
+const scrolling = new ResizeObserver((boxes) => {
+  for (const { target: box } of boxes) {
+    if (box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  }
+});
+document.addEventListener("htmx:load", ({ target }) => {
+  for (const box of target.querySelectorAll("table, pre, .scrolls, .editor > aside")) scrolling.observe(box);
+});
+
 // The content security policy allows no style in the page itself.
 for (const each of document.querySelectorAll("[data-colour]")) each.style.setProperty("--label", each.dataset.colour);
 

@@ -16,6 +16,7 @@ def run(page, settings):
     page.get_by_role("link", name="Runs", exact=True).click()
     page.get_by_text("Settings", exact=True).click()
     for key, value in settings.items():
+        page.get_by_label("Find a setting").fill(key)
         field = page.get_by_label(key, exact=True)
         if isinstance(value, bool):
             field.select_option(str(value).lower())

@@ -10,6 +10,7 @@ from curation.gold import labels, relation_labels, sets
 from curation.gold.labels import Label
 from curation.log import MAX_RATERS
 from curation.models import GoldSet, GoldVersion
+from curation.models.gold import Machine
 from kg.annotated.records import MAX_LABEL_LENGTH
 from kg.errors import UserError
 from kg.models import Source
@@ -72,6 +73,8 @@ class GoldSetForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["practice"].label_from_instance = _version_title  # type: ignore[attr-defined]
+        self.fields["practice"].empty_label = gettext("Nothing")  # type: ignore[attr-defined]
+        self.fields["suggestions"].choices = [("", gettext("None")), *Machine.choices]  # type: ignore[attr-defined]
 
     def clean_name(self) -> str:
         return tidy(self.cleaned_data["name"])

@@ -4,19 +4,21 @@ python -m tests.screenshots [--trained HOME]
 """
 
 import argparse
+import io
 import shutil
 import tempfile
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import expect
 
-from termloom.demo_gold import ENGLISH
 from tests import editor
 from tests.browser.test_whole_loop import answer
 from tests.chromium import chromium
 from tests.installation import Installation
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+GOLD_SET = "HPO findings"
 WIDTH, HEIGHT = 1260, 760
 TRAINING_MS = 20 * 60_000
 
@@ -34,10 +36,11 @@ def walk(page):
     def picture(name, height=HEIGHT):
         page.mouse.move(0, 0)
         clip = {"x": 0, "y": 0, "width": WIDTH, "height": height}
-        page.screenshot(path=IMAGES / f"{name}.png", clip=clip)
+        taken = Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
+        taken.quantize(method=Image.Quantize.MEDIANCUT).save(IMAGES / f"{name}.png", optimize=True)
 
     page.get_by_role("link", name="Review R").wait_for(timeout=TRAINING_MS)
-    picture("home", 620)
+    picture("home", 590)
     follow("Review R")
     picture("review")
     term, _ = answer(page, "s")
@@ -50,18 +53,18 @@ def walk(page):
     page.locator("#drawing circle").first.wait_for()
     picture("concept")
 
-    follow("Gold sets", ENGLISH, f"Mark {ENGLISH} with the tagger")
+    follow("Gold sets", GOLD_SET, f"Mark {GOLD_SET} with the tagger")
     expect(page.locator("#job-status")).to_have_text("finished", timeout=TRAINING_MS)
     follow("Go to the gold set", "Agreement")
     picture("agreement", 620)
 
-    follow(ENGLISH, "Settings")
+    follow(GOLD_SET, "Settings")
     page.get_by_label("demo", exact=True).check()
     press("Save")
     press("Annotate")
     editor.saved(page)
     page.keyboard.press("ArrowRight")
-    picture("annotating", 480)
+    picture("annotating", 420)
 
     follow("Termloom")
     press("Retrain")
@@ -87,6 +90,7 @@ def main():
         demo = Installation(Path(home), url="")
         with demo.serving("demo", wait_for=r"http://\S+/demo/\S+") as link:
             page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+            page.set_default_timeout(120_000)  # Training takes every core.
             page.goto(link)
             walk(page)
 

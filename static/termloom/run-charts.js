@@ -43,7 +43,7 @@ function drawLosses(losses) {
     y,
     line: { color: colour(["--accent", "--warn", "--muted"][index % 3]), dash: ["solid", "dot", "dash"][index % 3], width: 1.5 },
   }));
-  draw("losses", traces, gettext("Step"), gettext("Loss"), { yaxis: { type: "log" } });
+  draw("losses", traces, gettext("Step"), gettext("Loss"), { yaxis: { type: "log", dtick: "D2", minorloglabels: "complete" } });
 }
 
 let drawn;
@@ -58,4 +58,8 @@ function drawAll() {
 }
 
 drawAll();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  drawn = null;
+  drawAll();
+});
 document.addEventListener("htmx:afterSwap", drawAll);

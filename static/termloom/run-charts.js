@@ -11,7 +11,7 @@ function draw(id, traces, x, y, extra = {}) {
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     font: { color: colour("--ink"), family: getComputedStyle(document.body).fontFamily },
-    legend: { orientation: "h", y: 1.15 },
+    legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
     showlegend: true,
     uirevision: id, // Keeps the zoom while the curve grows.
     xaxis: axis(x),

@@ -24,7 +24,7 @@ from mlpipeline.relations.model import Model as RelationModel
 from mlpipeline.relations.outputs import Outputs
 from mlpipeline.synonyms.candidates import find_candidates
 from mlpipeline.synonyms.encoder import Encoder
-from mlpipeline.synonyms.features import pair_features
+from mlpipeline.synonyms.features import PairFeatures
 from mlpipeline.synonyms.scorer import Scorer
 from mlpipeline.synonyms.substitutions import learn_substitutions
 from mlpipeline.synonyms.training import Examples, Trainer
@@ -124,7 +124,8 @@ def _train_encoder(pooling, base, folder):
     vectors = encoder.encode(texts)
     pairs, substitutions = find_candidates(vectors), learn_substitutions(texts, labels, vectors)
     truth = np.array([labels[a] == labels[b] for a, b in pairs.pairs()])
-    features = pair_features(texts, pairs, encoder.encode, substitutions)
+    blocks = PairFeatures(texts, pairs, encoder.encode, substitutions).blocks(np.arange(len(truth)))
+    features = np.vstack(list(blocks))
     Scorer(substitutions, features, truth).save(folder)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -78,10 +78,9 @@ class Census:
         matched = Dictionary([*self.seeds, *self.hopeful])
         return matched, Dictionary(self.unfit), {*self.hopeful, *self.unfit}
 
-    def count(self, texts: Iterable[str]) -> Spellings:
+    def count(self, texts: Sequence[str]) -> Spellings:
         (matched, unfit, wanted), found = self._dictionaries, Spellings()
-        for text in texts:
-            taken = list(matched.match(text))
+        for text, taken in zip(texts, matched.match_each(texts), strict=True):
             starts = [span.start for span in taken]
             free = [
                 span

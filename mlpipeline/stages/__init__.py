@@ -174,7 +174,7 @@ STAGES = {
         ),
         Stage(
             "translation", _("Translate the terms"), "translation:translation",
-            "discovery grouping encoder translator types", "translation", uses_model=True,
+            "discovery grouping encoder translator types", "translation", 2, uses_model=True,
         ),
     ]
 }  # fmt: skip

@@ -79,7 +79,7 @@ class Gathering:
 def count_spellings(census: Census, shard: Context) -> Spellings:
     """Not where the Chinese tagger has said which strings are names."""
     is_tagged = pl.col("id").is_in(shard.read("tagging")["document"].implode())
-    return census.count(shard.read("documents").remove(is_tagged, language="zh")["text"])
+    return census.count(shard.read("documents").remove(is_tagged, language="zh")["text"].to_list())
 
 
 class Found(NamedTuple):
@@ -97,22 +97,23 @@ class Finding:
     def dictionary(self) -> Dictionary:
         return Dictionary(self.keys)
 
-    def _matches(self, document: Document, least: float) -> list[Span]:
+    def _matches(self, document: Document, listed: list[Span], least: float) -> list[Span]:
         """In Chinese text the tagger says where a name is, since a string is often part of one."""
         text = document.text
         if document.is_english:
-            return list(self.dictionary.match(text))
+            return listed
         likely = (span for span, confidence in document.predictions if confidence >= least)
         keyed = (Span(start, end, term_key(text[start:end])) for start, end, _ in likely)
         own = [span for span in keyed if span.label in self.known]
         taken = {place for span in own for place in range(span.start, span.end)}
-        others = (s for s in self.dictionary.match(text) if taken.isdisjoint(range(*s[:2])))
+        others = (s for s in listed if taken.isdisjoint(range(*s[:2])))
         return sorted([*own, *others])
 
     def __call__(self, shard: Context) -> Found:
-        found = Found({}, {})
-        for each in _documents(shard):
-            matches = self._matches(each, shard.settings.chinese_tagger.threshold)
+        found, documents = Found({}, {}), list(_documents(shard))
+        matched = self.dictionary.match_each(each.text for each in documents)
+        for each, listed in zip(documents, matched, strict=True):
+            matches = self._matches(each, listed, shard.settings.chinese_tagger.threshold)
             for start, end, term, long_form in link_mentions(
                 each.text, matches, self.codes, each.definitions
             ):

@@ -41,6 +41,27 @@ document.addEventListener("keydown", (event) => {
 // Or Enter, which has a meaning of its own on most pages, would press the clicked button again.
 document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 
+// On a narrow screen, such a button folds away what follows it.
+for (const button of document.querySelectorAll(".unfolds")) {
+  button.addEventListener("click", () => (button.ariaExpanded = button.ariaExpanded !== "true"));
+}
+
+// There the tabs are one row that scrolls.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
+}
+
+// What has to scroll can be reached with the keyboard.
+const scrolling = new ResizeObserver((boxes) => {
+  for (const { target: box } of boxes) {
+    if (box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  }
+});
+document.addEventListener("htmx:load", ({ target }) => {
+  for (const box of target.querySelectorAll("table, pre, .scrolls, .editor > aside")) scrolling.observe(box);
+});
+
 // The content security policy allows no style in the page itself.
 for (const each of document.querySelectorAll("[data-colour]")) each.style.setProperty("--label", each.dataset.colour);
 

@@ -11,7 +11,7 @@ function draw(id, traces, x, y, extra = {}) {
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     font: { color: colour("--ink"), family: getComputedStyle(document.body).fontFamily },
-    legend: { orientation: "h", y: 1.15 },
+    legend: { orientation: "h", y: 1.02, yanchor: "bottom" },
     showlegend: true,
     uirevision: id, // Keeps the zoom while the curve grows.
     xaxis: axis(x),
@@ -43,7 +43,7 @@ function drawLosses(losses) {
     y,
     line: { color: colour(["--accent", "--warn", "--muted"][index % 3]), dash: ["solid", "dot", "dash"][index % 3], width: 1.5 },
   }));
-  draw("losses", traces, gettext("Step"), gettext("Loss"), { yaxis: { type: "log" } });
+  draw("losses", traces, gettext("Step"), gettext("Loss"), { yaxis: { type: "log", dtick: "D2", minorloglabels: "complete" } });
 }
 
 let drawn;
@@ -58,4 +58,8 @@ function drawAll() {
 }
 
 drawAll();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  drawn = null;
+  drawAll();
+});
 document.addEventListener("htmx:afterSwap", drawAll);

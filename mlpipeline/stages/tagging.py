@@ -85,7 +85,8 @@ def tagging(context: Context) -> Report:
     totals = write_counted(context, "tagging", _Tagging())
     scores = Counts(totals["correct"], totals["spurious"], totals["missed"]).scores
     is_scored = totals["unseen"] and "en" in _languages(context)
-    return {
+    note = "The tagger marked nothing, so only seeds are found. It may need more training steps."
+    return ({"note": note} if totals["tagged"] and not totals["likely"] else {}) | {
         "documents tagged": totals["tagged"],
         "predictions": totals["likely"],
         "against the matches in unseen documents": scores if is_scored else {},

@@ -37,7 +37,9 @@ def _examples(context: Context, texts: Mapping[int, str], types: Types) -> Itera
 
 def _trained(context: Context, types: Types) -> tuple[Tagger | None, Report]:
     settings, seed, sample = context.settings, context.settings.seed, english_sample(context)
-    labelled = list(_examples(sample, dict(sample.read("documents")["id", "text"].rows()), types))
+    labelled = list(
+        _examples(sample, dict(sample.read("documents").select("id", "text").rows()), types)
+    )
     examples = sample_per_term(labelled, settings.tagger.sentences_per_term, seed)
     if len({span.label for example in examples for span in example.mentions}) < 2:
         return None, {"note": "Terms of several words show under two types, so no match is vetoed."}

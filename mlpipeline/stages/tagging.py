@@ -43,7 +43,7 @@ class _Tagging:
         if stage not in self.opened:
             arithmetic = shard.settings.tagging.arithmetic
             self.opened[stage] = open_tagger(folder, arithmetic), Marker(Lexicon.of(folder))
-        (reader, marker), texts = self.opened[stage], dict(documents["id", "text"].iter_rows())
+        (reader, marker), texts = self.opened[stage], dict(documents.select("id", "text").rows())
         sentences = tables.spans_by_document(shard.read("sentences"))
         for pk, words in reader.read_each(texts, sentences, shard.progress):
             found = _predictions(marker.smoothed(texts[pk], words), reader.types)

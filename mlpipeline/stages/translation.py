@@ -42,7 +42,9 @@ def _glossary(context: Context) -> Iterator[tuple[str, str]]:
     """The English and Chinese names of one id, and the pairs that curators called the same."""
     seeds = [Term(*row) for row in context.read("seeds").select("text", "sense", "codes").rows()]
     groups = [[seeds[row].text for row in own] for own in vocabulary_groups(seeds).groups()]
-    groups += map(list, context.read("decisions").filter(verdict="same")["left", "right"].rows())
+    groups += map(
+        list, context.read("decisions").filter(verdict="same").select("left", "right").rows()
+    )
     for texts in groups:
         english, chinese = ([t for t in texts if language_of(t) == own] for own in ("en", "zh"))
         yield from product(english[:1], chinese[:1])
